@@ -1,0 +1,27 @@
+"""The errors that a user's input can cause. Commands print these without a traceback."""
+
+
+class DelimError(ValueError):
+    """A fault in what the user supplied, with a message that says how to mend it."""
+
+
+class InputError(DelimError):
+    """A file that cannot be read, with the place and the cause."""
+
+    def __init__(self, source: str, line: int | None, cause: str) -> None:
+        super().__init__(source, line, cause)
+        self.source = source
+        self.line = line
+        self.cause = cause
+
+    def __str__(self) -> str:
+        place = self.source if self.line is None else f"{self.source}, line {self.line}"
+        return f"{place}: {self.cause}"
+
+
+class NonConstituentError(DelimError):
+    """The span is not a node of its sentence's tree."""
+
+
+class NotParsedError(DelimError):
+    """The Doc has no trees, or has changed since it got them."""

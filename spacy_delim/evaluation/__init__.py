@@ -1,0 +1,1 @@
+"""Bracket scores and error analyses. Nothing here knows spaCy."""

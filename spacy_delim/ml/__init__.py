@@ -1,0 +1,1 @@
+"""Thinc layers, registered architectures and the bundled weights."""

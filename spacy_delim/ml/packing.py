@@ -1,0 +1,66 @@
+"""The compact form of a bundled model's weights: int8 matrices in a NumPy archive, no pickle."""
+
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy
+import srsly
+from thinc.api import Model, to_numpy
+
+from ..errors import InputError
+
+_SMALL = 4096  # arrays under this size are not worth rounding
+_OUTLINE = "outline"
+
+
+def pack(model: Model, path: Path) -> None:
+    """Write `model.to_dict()` with every weight moved into an array of its own."""
+    message = model.to_dict()
+    arrays: dict[str, numpy.ndarray] = {}
+
+    def store(weights: dict[str, Any]) -> dict[str, str]:
+        keys = {}
+        for name, value in weights.items():
+            key = keys[name] = str(len(arrays))
+            value = arrays[key] = to_numpy(value)
+            if value.ndim > 1 and value.size >= _SMALL and value.dtype == "float32":
+                scale = numpy.maximum(abs(value).max(axis=-1, keepdims=True), 1e-12) / 127
+                arrays[key] = numpy.rint(value / scale).astype("int8")
+                arrays[f"{key}.scale"] = scale
+        return keys
+
+    message["params"] = [store(params) for params in message["params"]]
+    for shims in message["shims"]:
+        for i, shim_bytes in enumerate(shims):
+            from safetensors.numpy import load
+
+            shim: Any = srsly.msgpack_loads(shim_bytes)
+            shims[i] = {**shim, "state": store(load(shim["state"]))}
+    arrays[_OUTLINE] = numpy.frombuffer(srsly.msgpack_dumps(message), "uint8")
+    with path.open("wb") as stream:
+        numpy.savez_compressed(stream, allow_pickle=False, **arrays)
+
+
+def unpack(model: Model, path: Path) -> None:
+    try:
+        with path.open("rb") as stream, numpy.load(stream, allow_pickle=False) as archive:
+            arrays = dict(archive)
+        message: Any = srsly.msgpack_loads(arrays[_OUTLINE].tobytes())
+    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(str(path), None, f"the weights are damaged or cut short: {error}") from None
+
+    def restore(keys: dict[str, str]) -> dict[str, numpy.ndarray]:
+        return {
+            name: arrays[key] * arrays[f"{key}.scale"] if f"{key}.scale" in arrays else arrays[key]
+            for name, key in keys.items()
+        }
+
+    message["params"] = [restore(keys) for keys in message["params"]]
+    for shims in message["shims"]:
+        for i, shim in enumerate(shims):
+            from safetensors.numpy import save
+
+            shims[i] = srsly.msgpack_dumps({**shim, "state": save(restore(shim["state"]))})
+    model.from_dict(message)

@@ -1,0 +1,77 @@
+"""Getting one vector for each word of some sentences from any `tok2vec` layer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy
+from spacy.tokens import Doc
+from thinc.api import Model
+
+_COPIED_ATTRIBUTES = ["NORM", "LEMMA", "TAG", "POS", "MORPH"]
+
+
+class Sentence(NamedTuple):
+    """The words of a sentence that has any: its tokens, less whitespace."""
+
+    doc: Doc
+    tokens: Sequence[int]
+    words: list[str]
+
+
+def is_listener(tok2vec: Model) -> bool:
+    return any(hasattr(node, "upstream_name") for node in tok2vec.walk())
+
+
+def chunk(tok2vec: Model, sentences: Sequence[Sentence], size: int) -> Iterator[list[int]]:
+    """Group sentence numbers so that each group, padded, holds about `size` words."""
+    order = list(range(len(sentences)))
+    if not is_listener(tok2vec):  # a listener pads nothing, and is cheapest Doc by Doc
+        order.sort(key=lambda i: len(sentences[i].words))
+    group: list[int] = []
+    longest = 0
+    for i in order:
+        longest = max(longest, len(sentences[i].words))
+        if group and longest * (len(group) + 1) > size:
+            yield group
+            group, longest = [], len(sentences[i].words)
+        group.append(i)
+    if group:
+        yield group
+
+
+def encode(
+    tok2vec: Model, docs: Sequence[Doc], sentences: Sequence[Sentence], is_train: bool
+) -> tuple[Any, Callable[[Any], Any]]:
+    """Return (words, width) vectors, sentence after sentence, and their backprop callback.
+
+    Each sentence is encoded alone, so that its tree does not depend on its neighbours. A listener
+    has no such choice: it gets whole Docs, and in training exactly those of the upstream batch.
+    """
+    xp = tok2vec.ops.xp
+    bounds = numpy.cumsum([len(sentence.words) for sentence in sentences])[:-1].tolist()
+    if not is_listener(tok2vec):
+        reads_words = tok2vec.attrs.get("reads_words")
+        inputs = [s.words if reads_words else _own_doc(s) for s in sentences]
+        outputs, backprop = tok2vec(inputs, is_train)
+        return xp.vstack(outputs), lambda d_vectors: backprop(xp.split(d_vectors, bounds))
+
+    if not is_train:
+        docs = list(dict.fromkeys(sentence.doc for sentence in sentences))
+    outputs, backprop = tok2vec(list(docs), is_train)
+    number = {doc: i for i, doc in enumerate(docs)}
+    places = [(number[s.doc], xp.asarray(s.tokens)) for s in sentences]
+
+    def backprop_docs(d_vectors: Any) -> Any:
+        d_outputs = [xp.zeros_like(output) for output in outputs]
+        for (i, tokens), d_sentence in zip(places, xp.split(d_vectors, bounds)):
+            d_outputs[i][tokens] = d_sentence
+        return backprop(d_outputs)
+
+    return xp.vstack([outputs[i][tokens] for i, tokens in places]), backprop_docs
+
+
+def _own_doc(sentence: Sentence) -> Doc:
+    tokens = [sentence.doc[i] for i in sentence.tokens]
+    values = [[t.norm, t.lemma, t.tag, t.pos, t.morph.key] for t in tokens]
+    doc = Doc(sentence.doc.vocab, words=sentence.words)
+    return doc.from_array(_COPIED_ATTRIBUTES, numpy.array(values, "uint64"))

@@ -1,0 +1,77 @@
+"""What the encoder sees of a word: hashed spelling features, and word pieces."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+from zlib import crc32
+
+# The first features identify the word, and are dropped at times in training.
+N_IDENTITY_FEATURES = 2
+N_FEATURES = 9
+NO_PIECE = 0
+_MAX_CHARACTERS = 40
+
+_SAME_MARK = str.maketrans(
+    {**dict.fromkeys("“”„«»", '"'), **dict.fromkeys("‘’`´", "'"), **dict.fromkeys("‐‑−", "-")}
+    | {"—": "--", "…": "..."}
+)
+_DIGIT = re.compile(r"\d")
+_LONG_RUN = re.compile(r"(.)\1{2,}", re.DOTALL)
+
+
+def clip(word: str) -> str:
+    """Both ends of a very long word, so that its cost is bounded."""
+    half = _MAX_CHARACTERS // 2
+    return word if len(word) <= _MAX_CHARACTERS else word[:half] + word[-half:]
+
+
+@lru_cache(maxsize=1 << 16)
+def normalize(word: str) -> str:
+    """One spelling for each kind of quote and dash. Pass a clipped word."""
+    return word.translate(_SAME_MARK).replace("''", '"').replace("\\/", "/")
+
+
+def _shape(word: str) -> str:
+    classes = (
+        "X" if c.isupper() else "x" if c.islower() else "o" if c.isalpha() else c for c in word
+    )
+    return _LONG_RUN.sub(r"\1\1\1", "".join(classes))
+
+
+@lru_cache(maxsize=1 << 16)
+def spelling_hashes(word: str) -> tuple[int, ...]:
+    cased = _DIGIT.sub("0", word)
+    lower = cased.lower()
+    features = (
+        f"w{lower}",
+        f"r{lower[::-1]}",  # a second row for the word, in case the first collides
+        f"1{lower[-1:]}",
+        f"2{lower[-2:]}",
+        f"3{lower[-3:]}",
+        f"4{lower[-4:]}",
+        f"p{lower[:3]}",
+        f"s{_shape(cased)}",
+        f"c{unicodedata.category(word[0])}{unicodedata.category(word[-1])}",
+    )
+    return tuple([crc32(feature.encode("utf-8", "replace")) for feature in features])
+
+
+def edge_pieces(word: str, vocabulary: Mapping[str, int]) -> tuple[int, int]:
+    """A word's first and last WordPiece in an uncased vocabulary; the last only if it differs."""
+    text = word.lower()
+    if not text.isascii():
+        text = "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+    if text in vocabulary:
+        return vocabulary[text], NO_PIECE
+    pieces = []
+    for part in re.findall(r"[^\W_]+|\S", text):
+        start = 0
+        while start < len(part):
+            prefix = "##" if start else ""
+            end = len(part)
+            while end > start + 1 and prefix + part[start:end] not in vocabulary:
+                end -= 1
+            pieces.append(vocabulary.get(prefix + part[start:end], NO_PIECE))
+            start = end
+    return (pieces[0] if pieces else NO_PIECE), (pieces[-1] if len(pieces) > 1 else NO_PIECE)

@@ -1,0 +1,99 @@
+"""Gold trees over the predicted Doc's tokens, which may differ from the gold ones."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..errors import DelimError, NotParsedError
+from ..ml.sentences import Sentence
+from ..trees.tree import Bracket
+from .storage import KEY, Parse, read_parses
+
+
+class Target(NamedTuple):
+    sentence: Sentence
+    tags: Sequence[str | None]  # None where no gold token matches
+    brackets: Sequence[Bracket]
+
+
+def gold_parses(example: Example) -> list[Parse]:
+    reference = example.reference
+    if len(reference) and KEY not in reference.spans:
+        raise NotParsedError(
+            f"The reference Doc {reference.text[:60]!r} has no gold trees. Make the corpus with "
+            "`spacy-delim convert` or assign doc._.trees. spacy.Corpus.v1 drops trees under "
+            "gold_preproc or max_length, so read it with spacy-delim.Corpus.v1."
+        )
+    return read_parses(reference)
+
+
+def sentences_of(doc: Doc, lengths: Sequence[int], texts: Sequence[str]) -> Iterator[Sentence]:
+    """Cut a Doc, whose tokens are `texts`, into sentences. One of whitespace has no words."""
+    start = 0
+    for length in lengths:
+        tokens = [i for i in range(start, start + length) if not texts[i].isspace()]
+        yield Sentence(doc, tokens, [texts[i] for i in tokens])
+        start += length
+
+
+def character_offsets(words: Sequence[str]) -> list[int]:
+    """Each word boundary's place in the text, counted so as to ignore spacing and case."""
+    return [0, *accumulate(len("".join(word.split()).lower()) for word in words)]
+
+
+def comparable_words(example: Example) -> tuple[list[str], list[str]]:
+    """The gold and the predicted words, which must spell the same text."""
+    gold, predicted = (
+        [text for token in doc if not (text := token.text).isspace()]
+        for doc in (example.reference, example.predicted)
+    )
+    if gold != predicted:
+        spellings = ["".join("".join(words).split()).casefold() for words in (gold, predicted)]
+        if spellings[0] != spellings[1]:
+            raise DelimError(
+                f"the gold text {example.reference.text[:60]!r} differs from the predicted text "
+                f"{example.predicted.text[:60]!r} in more than spacing and case"
+            )
+    return gold, predicted
+
+
+def training_targets(example: Example) -> Iterator[Target]:
+    """Project each gold tree. A phrase whose edge falls inside a predicted token is left out."""
+    gold, words = comparable_words(example)
+    doc = example.predicted
+    tokens: Sequence[int] = range(len(doc))
+    if len(words) < len(doc):
+        tokens = [token.i for token in doc if not token.text.isspace()]
+    edges: Sequence[int | None] = range(len(gold) + 1)  # each gold boundary among the words
+    if gold != words:
+        boundary_at = {offset: i for i, offset in enumerate(character_offsets(words))}
+        edges = [boundary_at.get(offset) for offset in character_offsets(gold)]
+    first = 0
+    for parse in gold_parses(example):
+        own = edges[first : first + len(parse.tags) + 1]
+        first += len(parse.tags)
+        start, end = own[0], own[-1]
+        if start is None or end is None or start == end:
+            continue
+        sentence = Sentence(doc, tokens[start:end], words[start:end])
+        if isinstance(own, range):
+            yield Target(sentence, parse.tags, parse.brackets)
+        else:
+            yield from _project(sentence, parse, [None if e is None else e - start for e in own])
+
+
+def _project(sentence: Sentence, parse: Parse, edges: list[int | None]) -> Iterator[Target]:
+    tags: list[str | None] = [None] * len(sentence.words)
+    for tag, start, end in zip(parse.tags, edges, edges[1:]):
+        if start is not None and end == start + 1:
+            tags[start] = tag
+    brackets = [
+        (label, start, end)
+        for label, a, b in parse.brackets
+        if (start := edges[a]) is not None and (end := edges[b]) is not None
+    ]
+    if brackets or len(tags) == 1:  # a lone tagged word that was split has no tree
+        yield Target(sentence, tags, brackets)

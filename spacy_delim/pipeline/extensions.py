@@ -1,0 +1,121 @@
+"""The `Doc._`, `Span._` and `Token._` attributes. Those that benepar has mean the same here."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from spacy.tokens import Doc, Span, Token
+
+from ..errors import NonConstituentError
+from ..trees.tree import Tree
+from .gold import set_trees
+from .view import current_view, look_up, spans_of
+
+
+def get_trees(doc: Doc) -> list[Tree | None]:
+    return [sentence.tree for sentence in current_view(doc).sentences]
+
+
+def get_tree(span: Span) -> Tree:
+    _, sentence, constituent = look_up(span, inside_too=True)
+    return sentence.nodes[constituent.start, constituent.end]
+
+
+def get_parse_string(span: Span) -> str:
+    return str(get_tree(span))
+
+
+def get_labels(span: Span) -> tuple[str, ...]:
+    return look_up(span)[2].labels
+
+
+def get_confidence(span: Span) -> float | None:
+    return look_up(span)[2].confidence
+
+
+def get_children(span: Span) -> Iterator[Span]:
+    view, _, constituent = look_up(span)
+    return iter(spans_of(span.doc, view, constituent.children))
+
+
+def get_parent(span: Span) -> Span | None:
+    view, _, constituent = look_up(span)
+    return None if constituent.parent is None else spans_of(span.doc, view, [constituent.parent])[0]
+
+
+def get_constituents(span: Span) -> Iterator[Span]:
+    view, _, constituent = look_up(span)
+    found, pending = [], [constituent]
+    while pending:
+        found.append(pending.pop())
+        pending += reversed(found[-1].children)
+    return iter(spans_of(span.doc, view, found))
+
+
+def get_head(span: Span) -> Token:
+    place = get_tree(span).head_word()._place
+    assert place is not None
+    return span.doc[place[0]]
+
+
+class _OrForWhitespace:
+    """A getter that has an empty answer for whitespace, so that loops over a Doc never fail."""
+
+    def __init__(self, getter: Callable[[Span], Any], empty: Callable[[], Any]) -> None:
+        self._getter, self._empty = getter, empty
+
+    def __call__(self, item: Span | Token) -> Any:
+        span = item.doc[item.i : item.i + 1] if isinstance(item, Token) else item
+        try:
+            return self._getter(span)
+        except NonConstituentError:
+            if span.text.isspace():
+                return self._empty()
+            raise
+
+
+def _nothing() -> None:
+    return None
+
+
+def _no_spans() -> Iterator[Span]:
+    return iter(())
+
+
+_SPAN_GETTERS = {
+    "labels": _OrForWhitespace(get_labels, tuple),
+    "parse_string": _OrForWhitespace(get_parse_string, str),
+    "parent": _OrForWhitespace(get_parent, _nothing),
+    "children": _OrForWhitespace(get_children, _no_spans),
+    "constituents": _OrForWhitespace(get_constituents, _no_spans),
+    "tree": _OrForWhitespace(get_tree, _nothing),
+    "head": _OrForWhitespace(get_head, _nothing),
+    "confidence": _OrForWhitespace(get_confidence, _nothing),
+}
+_EXTENSIONS: list[tuple[Any, str, dict[str, Any]]] = [
+    (Doc, "trees", {"getter": get_trees, "setter": set_trees}),
+    *((Span, name, {"getter": getter}) for name, getter in _SPAN_GETTERS.items()),
+    *((Token, n, {"getter": _SPAN_GETTERS[n]}) for n in ("labels", "parse_string", "parent")),
+]
+
+
+def register_extensions() -> list[str]:
+    """Register every name that is free, and return those that other code owns."""
+    taken = []
+    for owner, name, options in _EXTENSIONS:
+        if not owner.has_extension(name):
+            owner.set_extension(name, **options)
+        getter = owner.get_extension(name)[2]
+        if getattr(getter, "__module__", None) != __name__:
+            taken.append(f"{owner.__name__}._.{name}")
+    return taken
+
+
+def warn_of_taken_names() -> None:
+    if taken := register_extensions():
+        warnings.warn(
+            f"Other code (benepar, perhaps) has registered {', '.join(taken)}, so these do not "
+            "give spacy-delim's trees. Stop importing that code, or call remove_extension for "
+            "each name before you add the parser.",
+            stacklevel=2,
+        )

@@ -1,0 +1,89 @@
+"""A model's own evaluation: EVALB's brackets, with no sentence ever dropped.
+
+The gold tags say what is punctuation, and positions count characters, so the predicted tokens and
+sentences need not be the gold ones.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import Any
+
+from spacy.training import Example
+
+from ..evaluation.brackets import Counts, match, ratio, scored_brackets
+from ..evaluation.params import Params, read_params
+from ..trees.tree import Bracket
+from .alignment import character_offsets, comparable_words, gold_parses
+from .storage import Parse, read_parses
+
+
+class TreeScorer:
+    def __init__(self, params: str | None = None, ignore_labels: Iterable[str] = ()) -> None:
+        # The file is read when scoring, so that a saved pipeline loads without it.
+        self._path, self._ignored = params, frozenset(ignore_labels)
+
+    @property
+    def params(self) -> Params:
+        params = read_params(self._path)
+        return replace(params, deleted=params.deleted | self._ignored)
+
+    def __call__(self, examples: Iterable[Example], **cfg: Any) -> dict[str, Any]:
+        params = self.params
+        total, tags = Counts(), Counts()
+        by_label: dict[str, Counts] = defaultdict(Counts)
+        n_exact = n_sentences = 0
+        for example in examples:
+            gold, predicted = gold_parses(example), read_parses(example.predicted)
+            gold_offsets, offsets = map(character_offsets, comparable_words(example))
+            gold_tags = [tag for parse in gold for tag in parse.tags]
+            is_scored = (
+                int(tag not in params.deleted)
+                for tag, start, end in zip(gold_tags, gold_offsets, gold_offsets[1:])
+                for _ in range(end - start)
+            )
+            scored_before = [0, *accumulate(is_scored)]
+            wanted = _by_sentence(gold, [scored_before[i] for i in gold_offsets], params)
+            found = _by_sentence(predicted, [scored_before[i] for i in offsets], params)
+            all_wanted, all_found = _flat(wanted), _flat(found)
+            pairs = match(all_wanted, all_found, params)
+            total.add(Counts(len(pairs), len(all_wanted), len(all_found)))
+            for label, _, _ in all_wanted:
+                by_label[label].gold += 1
+            for i, (label, _, _) in enumerate(all_found):
+                by_label[all_wanted[pairs[i]][0] if i in pairs else label].add(
+                    Counts(matched=i in pairs, predicted=1)
+                )
+            found_by_extent = {brackets[-1][1:]: brackets for brackets in found if brackets}
+            for brackets in filter(None, wanted):
+                other = found_by_extent.get(brackets[-1][1:], [])
+                n_exact += len(brackets) == len(other) == len(match(brackets, other, params))
+                n_sentences += 1
+            guesses = set(zip((t for parse in predicted for t in parse.tags), offsets, offsets[1:]))
+            right = guesses.intersection(zip(gold_tags, gold_offsets, gold_offsets[1:]))
+            tags.add(Counts(matched=len(right), gold=len(gold_tags)))
+        return {
+            "const_f": total.f1,
+            "const_p": total.precision,
+            "const_r": total.recall,
+            "const_tag_acc": tags.recall,
+            "const_exact": ratio(n_exact, n_sentences),
+            "const_per_type": {
+                label: {"p": counts.precision, "r": counts.recall, "f": counts.f1}
+                for label, counts in sorted(by_label.items())
+            },
+        }
+
+
+def _by_sentence(parses: Sequence[Parse], edges: list[int], params: Params) -> list[list[Bracket]]:
+    sentences, first = [], 0
+    for parse in parses:
+        own = edges[first : first + len(parse.tags) + 1]
+        sentences.append(scored_brackets(parse.brackets, own, params))
+        first += len(parse.tags)
+    return sentences
+
+
+def _flat(sentences: list[list[Bracket]]) -> list[Bracket]:
+    return [bracket for brackets in sentences for bracket in brackets]

@@ -1,0 +1,185 @@
+"""A Doc's trees, decoded once and indexed for the extensions' lookups."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from spacy.attrs import IDX, LENGTH
+from spacy.tokens import Doc, Span
+
+from ..errors import NonConstituentError
+from ..trees.tree import Tree, extents, leaves
+from .storage import KEY, Parse, read_parses, sentence_starts
+
+Extent = tuple[int, int]  # token offsets in the Doc, without whitespace at the edges
+
+
+class Constituent:
+    """All the nodes over one extent: a unary chain of phrases, or a word and its chain."""
+
+    __slots__ = ("start", "end", "labels", "children", "parent", "confidence")
+
+    def __init__(self, start: int, end: int, children: list["Constituent"]) -> None:
+        self.start, self.end, self.children = start, end, children
+        self.labels: tuple[str, ...] = ()
+        self.parent: Constituent | None = None
+        self.confidence: float | None = None
+
+
+class SentenceView:
+    """Holds no reference to the Doc, so that the cache does not keep the Doc alive."""
+
+    def __init__(self, parse: Parse, start: int, texts: list[str], offsets: list[int]) -> None:
+        self.parse, self.start, self.end = parse, start, start + parse.n_tokens
+        self._texts, self._offsets = texts, offsets
+
+    @cached_property
+    def tokens(self) -> Sequence[int]:
+        tokens = range(self.start, self.end)
+        if len(tokens) == len(self.parse.tags):
+            return tokens
+        return [i for i in tokens if not self._texts[i].isspace()]
+
+    @cached_property
+    def tree(self) -> Tree | None:
+        if not self.tokens:
+            return None
+        tree = self.parse.to_tree([self._texts[i] for i in self.tokens])
+        for leaf, i in zip(leaves(tree), self.tokens):
+            leaf._place = (i, self._offsets[i])
+        return tree
+
+    @cached_property
+    def nodes(self) -> dict[Extent, Tree]:
+        """The outermost node over each extent."""
+        found = () if self.tree is None else extents(self.tree)
+        return {(self.tokens[a], self.tokens[b - 1] + 1): node for node, a, b in found}
+
+    @cached_property
+    def constituents(self) -> dict[Extent, Constituent]:
+        tokens, confidence = self.tokens, self.parse.confidence
+        words = [Constituent(i, i + 1, []) for i in tokens]
+        phrases = []
+        stack: list[Constituent] = []
+        shifted = 0
+        for label, first, last in self.parse.brackets:
+            stack += words[shifted:last]
+            shifted, start, top = last, tokens[first], stack[-1]
+            if top.start != start:
+                k = len(stack) - 2
+                while stack[k].start != start:
+                    k -= 1
+                top = Constituent(start, top.end, stack[k:])
+                for child in top.children:
+                    child.parent = top
+                stack[k:] = [top]
+            top.labels = (label, *top.labels)
+            phrases.append(top)
+        if confidence is not None:
+            for constituent, value in zip(words + phrases, confidence[1:]):
+                constituent.confidence = value
+            (phrases or words)[-1].confidence = confidence[0]
+        return {(c.start, c.end): c for c in words + phrases}
+
+
+class DocView:
+    def __init__(self, doc: Doc) -> None:
+        parses = read_parses(doc)
+        self._group = doc.spans.get(KEY)
+        self._layout = _layout(doc)
+        self._starts = sentence_starts(doc)
+        self._texts = [token.text for token in doc]
+        self._offsets = doc.to_array(IDX).tolist() if len(doc) else []
+        self.sentences = [
+            SentenceView(parse, start, self._texts, self._offsets)
+            for parse, start in zip(parses, self._starts)
+        ]
+
+    def seems_current(self, doc: Doc) -> bool:
+        """A check in constant time, which misses edits that keep the number of tokens."""
+        return len(doc) == len(self._texts) and doc.spans.get(KEY) is self._group
+
+    def is_current(self, doc: Doc) -> bool:
+        unchanged = self.seems_current(doc) and _layout(doc) == self._layout
+        return unchanged and sentence_starts(doc) == self._starts
+
+    def is_unmoved(self, span: Span) -> bool:
+        """Whether the span's edges lie where those tokens' edges lay when the view was made."""
+        last = span.end - 1
+        return last < span.start or (
+            span.start_char == self._offsets[span.start]
+            and span.end_char == self._offsets[last] + len(self._texts[last])
+        )
+
+    def trim(self, start: int, end: int) -> Extent:
+        while start < end and self._texts[start].isspace():
+            start += 1
+        while start < end and self._texts[end - 1].isspace():
+            end -= 1
+        return start, end
+
+    def sentence_at(self, token: int) -> SentenceView:
+        return self.sentences[bisect_right(self._starts, token) - 1]
+
+    def find(self, start: int, end: int) -> tuple[SentenceView, Constituent] | None:
+        extent = self.trim(start, end)
+        if extent[0] == extent[1]:
+            return None
+        sentence = self.sentence_at(extent[0])
+        constituent = sentence.constituents.get(extent)
+        return None if constituent is None else (sentence, constituent)
+
+
+def _layout(doc: Doc) -> bytes:
+    return doc.to_array([IDX, LENGTH]).tobytes()
+
+
+_VIEWS: WeakKeyDictionary[Doc, DocView] = WeakKeyDictionary()
+
+
+def current_view(doc: Doc) -> DocView:
+    """The view, after a full check that the Doc has not been edited."""
+    view = _VIEWS.get(doc)
+    if view is None or not view.is_current(doc):
+        _VIEWS.pop(doc, None)
+        view = _VIEWS[doc] = DocView(doc)
+    return view
+
+
+def view_around(span: Span, *, inside_too: bool = False) -> DocView:
+    """The view, checked only as far as an answer about this span needs.
+
+    A full check on every lookup would make a walk over a long Doc quadratic.
+    """
+    doc = span.doc
+    view = _VIEWS.get(doc)
+    if view is None or not view.seems_current(doc) or not view.is_unmoved(span):
+        return current_view(doc)
+    if inside_too and len(span):
+        starts = [t.i for t in span if t.is_sent_start and t.i > span.start]
+        sentence = view.sentence_at(span.start)
+        if starts or [t.idx for t in span] != view._offsets[span.start : span.end]:
+            return current_view(doc)
+        if span.end == sentence.end < len(doc) and not doc[span.end].is_sent_start:
+            return current_view(doc)
+    return view
+
+
+def look_up(span: Span, *, inside_too: bool = False) -> tuple[DocView, SentenceView, Constituent]:
+    view = view_around(span, inside_too=inside_too)
+    found = view.find(span.start, span.end)
+    if found is None:
+        current_view(span.doc)  # an edit is the better explanation, if there was one
+        raise NonConstituentError(
+            f"The span {span.text[:60]!r} is not a constituent. "
+            "spacy_delim.covering(span) gives the smallest one around it."
+        )
+    return view, *found
+
+
+def spans_of(doc: Doc, view: DocView, constituents: Sequence[Constituent]) -> list[Span]:
+    spans = [Span(doc, c.start, c.end) for c in constituents]
+    if not all(map(view.is_unmoved, spans)):
+        current_view(doc)  # raises
+    return spans

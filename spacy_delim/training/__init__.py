@@ -1,0 +1,1 @@
+"""Making models: corpora, augmentation, the optimizer, checkpoints and reports."""

@@ -1,0 +1,156 @@
+"""Rewriting English gold trees into the forms that people type and spaCy's tokenizer yields."""
+
+import random
+import re
+from collections.abc import Callable, Iterator
+
+from spacy.language import Language
+from spacy.training import Example
+
+from ..pipeline.gold import doc_from_trees
+from ..trees.tree import Tree, extents, leaves, rewrite
+from .corpus import example_with_gold_tokens, trees_of
+
+_DOUBLE_QUOTES = frozenset(['"', "``", "''", "“", "”"])
+_HYPHENATED = re.compile(r"[^\W\d_]+(-[^\W\d_]+)+")
+_NOUNS = ("NN", "NNS", "NNP", "NNPS")
+
+
+def _respell(tree: Tree, spell: Callable[[str, str], str]) -> Tree:
+    return rewrite(
+        tree,
+        lambda node, children: [
+            Tree(node.label, children, word=node.word and spell(node.label, node.word))
+        ],
+    )[0]
+
+
+def lower_case(tree: Tree) -> Tree:
+    return _respell(tree, lambda tag, word: word.lower())
+
+
+def upper_case(tree: Tree) -> Tree:
+    return _respell(tree, lambda tag, word: word.upper())
+
+
+def drop_apostrophes(tree: Tree) -> Tree:
+    """As in chat: "do nt", "i m"."""
+    return _respell(tree, lambda tag, word: re.sub(r"['’](?=[a-z]{1,2}$)", "", word))
+
+
+def straight_quotes(tree: Tree) -> Tree:
+    return _respell(tree, lambda tag, word: '"' if word in _DOUBLE_QUOTES else word.replace("’", "'"))
+
+
+def curly_quotes(tree: Tree) -> Tree:
+    def spell(tag: str, word: str) -> str:
+        if word in _DOUBLE_QUOTES:
+            return "“" if tag == "``" else "”"
+        return word.replace("'", "‘" if tag == "``" else "’")
+
+    return _respell(tree, spell)
+
+
+def drop_final_stop(tree: Tree) -> Tree:
+    words = leaves(tree)
+    if len(words) < 2 or words[-1].label != ".":
+        return tree
+
+    def replace(node: Tree, children: list[Tree]) -> list[Tree]:
+        if node.is_word:
+            return [] if node is words[-1] else [node]
+        return [Tree(node.label, children)] if children else []
+
+    return rewrite(tree, replace)[0]
+
+
+def split_hyphens(tree: Tree) -> Tree:
+    """Cut "non-profit" in three, as spaCy does. The parts keep the word's tag."""
+
+    def replace(node: Tree, children: list[Tree]) -> list[Tree]:
+        if node.word is None:
+            return [Tree(node.label, children)]
+        if not _HYPHENATED.fullmatch(node.word) or node is tree:
+            return [node]
+        parts = re.split("(-)", node.word)
+        return [Tree("HYPH" if part == "-" else node.label, word=part) for part in parts]
+
+    return rewrite(tree, replace)[0]
+
+
+def join_hyphens(tree: Tree) -> Tree:
+    """Make one word of "well - known", as the older Penn style does, where no phrase crosses it."""
+    words = leaves(tree)
+    groups: list[list[int]] = []
+    for i in range(1, len(words) - 1):
+        around = (words[i - 1].word or "")[-1] + (words[i + 1].word or "")[0]
+        if words[i].label == "HYPH" and words[i].word == "-" and around.isalnum():
+            if groups and groups[-1][1] == i:
+                groups[-1][1] = i + 2
+            else:
+                groups.append([i - 1, i + 2])
+    for start, end in reversed(groups):
+        tree = _join(tree, start, end)
+    return tree
+
+
+def _join(tree: Tree, start: int, end: int) -> Tree:
+    phrases = [(node, a, b) for node, a, b in extents(tree) if node.children]
+    if any(a < start < b < end or start < a < end < b for _, a, b in phrases):
+        return tree
+    parts = leaves(tree)[start:end]
+    exact = [node for node, a, b in phrases if (a, b) == (start, end)]
+    tag, label = parts[-1].label, exact[0].label if exact else None
+    is_modifier = label in ("ADJP", "NML")
+    if label == "ADVP":
+        tag = "RB"
+    elif is_modifier and tag != "NNP":
+        tag = "JJ"
+    elif tag in ("RP", "IN") or label == "PP":
+        tag = parts[0].label if label is None and parts[0].label in _NOUNS else "JJ"
+    joined = Tree(tag, word="".join(part.word or "" for part in parts))
+    dissolved = {id(n) for n, a, b in phrases if start <= a and b <= end and b - a < end - start}
+    for parent, _, _ in phrases:
+        # A one-word modifier inside a noun phrase gets no bracket of its own.
+        if parent.label in ("NP", "NML") and len(parent.children) > 1:
+            modifiers = [c for c in parent.children[:-1] if c.label in ("ADJP", "NML", "PP", "VP")]
+            if any(c is e for c in modifiers for e in exact):
+                dissolved.update(map(id, exact))
+
+    def replace(node: Tree, children: list[Tree]) -> list[Tree]:
+        if node.is_word:
+            return [joined] if node is parts[0] else [] if any(node is p for p in parts) else [node]
+        return children if id(node) in dissolved else [Tree(node.label, children)]
+
+    return rewrite(tree, replace)[0]
+
+
+# Each rewrite, the share of sentences that get it, and text without which it changes nothing.
+_REWRITES: list[tuple[Callable[[Tree], Tree], float, re.Pattern[str]]] = [
+    (split_hyphens, 0.4, re.compile(r"\w-\w")),
+    (join_hyphens, 0.25, re.compile(r"\w ?- ?\w")),
+    (straight_quotes, 0.4, re.compile("[“”’`]|''")),
+    (curly_quotes, 0.15, re.compile("[\"'`]")),
+    (drop_apostrophes, 0.04, re.compile("['’]")),
+    (drop_final_stop, 0.08, re.compile(r"[.?!]\s*$")),
+    (lower_case, 0.06, re.compile("")),
+    (upper_case, 0.005, re.compile("")),
+]
+# Questions are rare in treebanks, so they are shown again, at times as people type them in a box.
+_QUESTION_REWRITES = [(drop_final_stop, 0.4, re.compile("")), (lower_case, 0.4, re.compile(""))]
+
+
+def augment_english(nlp: Language, example: Example, *, level: float) -> Iterator[Example]:
+    text = example.reference.text
+    plans = [_REWRITES]
+    if text.rstrip().endswith("?") and random.random() < level:
+        plans.append(_QUESTION_REWRITES)
+    for plan in plans:
+        chosen = [f for f, share, cue in plan if random.random() < share * level and cue.search(text)]
+        if not chosen:
+            yield example
+            continue
+        trees = trees_of(example.reference)
+        for change in chosen:
+            trees = [change(tree) for tree in trees]
+        yield example_with_gold_tokens(doc_from_trees(nlp.vocab, trees))

@@ -1,0 +1,72 @@
+"""Registered functions for training configs. The code behind them loads on use."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spacy.util import minibatch, registry
+
+
+@registry.readers("spacy-delim.Corpus.v1")
+def make_corpus(
+    path: Path | None,
+    gold_tokens: bool = True,
+    shares: dict | None = None,
+    limit: int = 0,
+    shuffle: bool = False,
+    augmenter: Callable | None = None,
+) -> Callable:
+    """`shares` maps a file's stem to the share of it that an epoch draws; `limit` is per file."""
+    from .corpus import TreeCorpus
+
+    return TreeCorpus(
+        path, gold_tokens=gold_tokens, shares=shares, limit=limit, shuffle=shuffle, augmenter=augmenter
+    )
+
+
+@registry.augmenters("spacy-delim.english_text.v1")
+def make_english_augmenter(level: float = 1.0) -> Callable:
+    from .augment import augment_english
+
+    return partial(augment_english, level=level)
+
+
+@registry.batchers("spacy-delim.batch_by_length.v1")
+def make_batcher(size: int, buffer: int = 2000) -> Callable:
+    """Batches of about `size` padded words and similar length, in random order."""
+
+    def batch_by_length(examples: Iterable[Any]) -> Iterator[list[Any]]:
+        for pool in minibatch(examples, buffer):
+            batches: list[list[Any]] = [[]]
+            for example in sorted(pool, key=len):
+                if batches[-1] and len(example) * (len(batches[-1]) + 1) > size:
+                    batches.append([])
+                batches[-1].append(example)
+            random.shuffle(batches)
+            yield from batches
+
+    return batch_by_length
+
+
+@registry.optimizers("spacy-delim.optimizer.v1")
+def make_optimizer(
+    learn_rate: float,
+    total_steps: int,
+    warmup_steps: int = 100,
+    transformer_scale: float = 0.1,
+    muon: bool = True,
+    weight_decay: float = 0.01,
+    use_averages: bool = False,
+) -> Any:
+    """The rate rises over `warmup_steps`, then falls in a line to zero at `total_steps`."""
+    from .optimizer import ParserOptimizer
+
+    rates = (
+        learn_rate * min((step + 1) / (warmup_steps + 1), 1 - step / (total_steps + 1))
+        for step in range(total_steps + 1)
+    )
+    return ParserOptimizer(
+        rates, transformer_scale=transformer_scale, muon=muon, decay=weight_decay, averages=use_averages
+    )

@@ -1,0 +1,81 @@
+"""The open treebanks: where their files lie, how they split, and what training changes in them."""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+from ..errors import InputError
+from ..trees.tree import Tree, rewrite
+
+Splits = dict[str, list[Path]]
+
+
+def _files(folder: Path, pattern: str) -> list[Path]:
+    files = sorted(folder.glob(pattern))
+    if not files:
+        raise InputError(str(folder), None, f"no files match {pattern}")
+    return files
+
+
+def _group(files: list[Path], split_of: Callable[[Path], str | None]) -> Splits:
+    splits: Splits = {}
+    for path in files:
+        if (split := split_of(path)) is not None:
+            splits.setdefault(split, []).append(path)
+    return splits
+
+
+def _by_checksum(path: Path) -> str:
+    return {0: "dev", 1: "test", 2: "test"}.get(zlib.crc32(path.name.encode()) % 20, "train")
+
+
+def masc(folder: Path) -> Splits:
+    return _group(_files(folder, "masc/annotations/Penn_Treebank/*/*.mrg"), _by_checksum)
+
+
+def craft(folder: Path) -> Splits:
+    split_of = {
+        article: split
+        for split in ("train", "dev", "test")
+        for article in _files(folder, f"articles/ids/craft-ids-{split}.txt")[0].read_text().split()
+    }
+    files = _files(folder, "structural-annotation/treebank/penn/*.tree")
+    return _group(files, lambda path: split_of.get(path.stem))
+
+
+def mctb(folder: Path) -> Splits:
+    return _group(_files(folder, "data/MCTB_en/*.cleaned.txt"), lambda path: "test")
+
+
+def gum(folder: Path) -> Splits:
+    genres = ("academic", "court", "news", "interview")  # those whose text is openly licensed
+    return {"train": [f for genre in genres for f in _files(folder, f"const/GUM_{genre}_*.ptb")]}
+
+
+LAYOUTS = {"masc": masc, "craft": craft, "mctb": mctb, "gum": gum}
+
+PHRASE_LABELS = frozenset(
+    "ADJP ADVP CONJP EDITED FRAG INTJ LST NAC NML NP PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP VP "
+    "WHADJP WHADVP WHNP WHPP X".split()  # noqa: SIM905
+)
+TAGS = frozenset(
+    "$ '' , -LRB- -RRB- . : ADD AFX CC CD DT EX FW GW HYPH IN JJ JJR JJS LS MD NFP NN NNP NNPS NNS "
+    "PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX ``".split()  # noqa: SIM905
+)
+_RENAMED_TAGS = {"PRO$": "PRP$", "BES": "VBZ", "HVS": "VBZ", "'": "''", "#": "$", "SU": "SYM"}
+_RENAMED_TAGS |= {"-LSB-": "-LRB-", "-RSB-": "-RRB-"}
+_RENAMED_LABELS = {"CIT": "PRN", "NX": "NML"}
+
+
+def to_ordinary_english(tree: Tree) -> Tree:
+    """Keep to the Penn labels: TITLE, CAPTION, REF and stray labels give way to their children."""
+
+    def replace(node: Tree, children: list[Tree]) -> list[Tree]:
+        if node.word is not None:
+            tag = _RENAMED_TAGS.get(node.label, node.label)
+            return [Tree(tag if tag in TAGS else "XX", word=node.word)]
+        label = _RENAMED_LABELS.get(node.label, node.label)
+        return [Tree(label, children)] if label in PHRASE_LABELS else children
+
+    nodes = rewrite(tree, replace)
+    return nodes[0] if len(nodes) == 1 and nodes[0].children else Tree("FRAG", nodes)

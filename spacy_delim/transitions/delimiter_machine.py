@@ -1,0 +1,174 @@
+"""The delimiter system, compiled.
+
+Tags come from the tagger, and u-Reduce and Finish are forced. That leaves four kinds of move:
+Shift, d-Shift, Nt(X) with Reduce, and Nt(X) with d-Reduce. A row describes the interval above the
+top delimiter, and points to the row that describes the interval below it.
+"""
+
+from numpy import ndarray
+
+from .state import (
+    A_WORD,
+    BUILT_LABEL,
+    BUILT_START,
+    DONE,
+    END,
+    FIRST_LABEL_VALUE,
+    FIRST_OWN_COLUMN,
+    KIND,
+    LABEL,
+    MAX_DEPTH,
+    MAX_NUMBER,
+    MOVE_LABEL,
+    N_WORD_SLOTS,
+    NEXT_WORD,
+    NO_ITEM,
+    NO_LABEL,
+    START,
+    compiled,
+    length_class,
+)
+from .system import Machine
+
+SHIFT, D_SHIFT, REDUCE, D_REDUCE = range(4)
+
+BELOW = FIRST_OWN_COLUMN  # the row of the interval under this one
+DEPTH = BELOW + 1  # delimiters on the stack
+DELIMITER = BELOW + 2  # the first word of the interval
+COUNT = BELOW + 3  # items in the interval
+HEIGHT = BELOW + 4  # phrase levels in its tallest item
+FIRST_ITEM = BELOW + 5  # these three are feature values
+SECOND_LAST_ITEM = BELOW + 6
+LAST_ITEM = BELOW + 7
+LAST_START = BELOW + 8
+UNARY = BELOW + 9  # phrases that cover exactly the whole interval
+
+
+@compiled
+def legal(
+    states: ndarray, row: int, n_words: int, moves: ndarray, max_unary: int, out: ndarray
+) -> None:
+    state = states[row]
+    depth, more_words = state[DEPTH], state[NEXT_WORD] < n_words
+    # After a d-Reduce at the end of the sentence, a further phrase must cover the same words.
+    chain_after_d_reduce = state[UNARY] + (1 if more_words else 2)
+    allowed = (
+        more_words and (depth > 0 or n_words == 1),
+        more_words and depth < MAX_DEPTH,
+        depth > 0 and state[UNARY] < max_unary and (depth > 1 or not more_words),
+        depth > 0 and chain_after_d_reduce <= max_unary and depth + state[HEIGHT] < MAX_DEPTH,
+    )
+    for m in range(len(moves)):
+        out[m] = allowed[moves[m, KIND]]
+
+
+@compiled
+def _open_interval(state: ndarray, start: int) -> None:
+    state[DELIMITER] = start
+    state[COUNT] = state[HEIGHT] = 0
+    state[LAST_ITEM] = NO_ITEM
+
+
+@compiled
+def _push(state: ndarray, item: int, start: int, height: int) -> None:
+    if state[COUNT] == 0:
+        state[FIRST_ITEM] = item
+    state[COUNT] += 1
+    state[HEIGHT] = max(state[HEIGHT], height)
+    state[SECOND_LAST_ITEM] = state[LAST_ITEM]
+    state[LAST_ITEM] = item
+    state[LAST_START] = start
+    state[UNARY] = 0
+
+
+@compiled
+def apply(states: ndarray, row: int, new_row: int, n_words: int, move: ndarray) -> None:
+    old, new = states[row], states[new_row]
+    kind = move[KIND]
+    if kind in (SHIFT, D_SHIFT):
+        if kind == D_SHIFT:
+            new[BELOW] = row
+            new[DEPTH] += 1
+            _open_interval(new, old[NEXT_WORD])
+        _push(new, A_WORD, old[NEXT_WORD], 0)
+        new[NEXT_WORD] += 1
+        new[BUILT_LABEL] = NO_LABEL
+    else:
+        if kind == REDUCE:
+            for column in range(FIRST_OWN_COLUMN, len(new)):
+                new[column] = states[old[BELOW], column]
+        else:
+            _open_interval(new, old[DELIMITER])
+        _push(new, FIRST_LABEL_VALUE + move[MOVE_LABEL], old[DELIMITER], old[HEIGHT] + 1)
+        if kind == D_REDUCE:
+            new[UNARY] = old[UNARY] + 1
+        new[BUILT_LABEL] = move[MOVE_LABEL]
+        new[BUILT_START] = old[DELIMITER]
+    new[DONE] = new[DEPTH] == 0
+
+
+@compiled
+def features(states: ndarray, row: int, out: ndarray) -> None:
+    state = states[row]
+    below = states[state[BELOW]]
+    is_open = state[DEPTH] > 0
+    words, values = out[:N_WORD_SLOTS], out[N_WORD_SLOTS:]
+    words[0] = state[NEXT_WORD]
+    words[1] = state[NEXT_WORD] - 1
+    words[2] = state[LAST_START] if is_open else -1
+    words[3] = state[DELIMITER] if is_open else -1
+    words[4] = state[DELIMITER] - 1
+    words[5] = below[DELIMITER] if state[DEPTH] > 1 else -1
+    values[0] = state[LAST_ITEM]
+    values[1] = state[SECOND_LAST_ITEM]
+    values[2] = state[FIRST_ITEM]
+    values[3] = below[LAST_ITEM]
+    values[4] = below[FIRST_ITEM]
+    values[5] = states[below[BELOW], LAST_ITEM]
+    values[6] = min(state[COUNT], 5) + (5 if state[UNARY] > 1 else 0)
+    values[7] = min(state[DEPTH], MAX_NUMBER)
+    values[8] = length_class(state[NEXT_WORD] - state[DELIMITER])
+
+
+@compiled
+def optimal(states: ndarray, row: int, gold: ndarray, moves: ndarray, out: ndarray) -> None:
+    """A dynamic oracle: from any state, go on to build the gold phrases that are still in reach."""
+    state = states[row]
+    i, delimiter = state[NEXT_WORD], state[DELIMITER]
+    label = NO_LABEL  # the gold phrase that is due over the interval
+    chain = 0
+    delimiter_needed = starts_here = False
+    for phrase in gold:
+        starts_here |= phrase[START] == i
+        if state[DEPTH] > 0 and phrase[START] == delimiter and phrase[END] >= i:
+            if phrase[END] == i and chain == state[UNARY]:
+                label = phrase[LABEL]
+            delimiter_needed |= phrase[END] > i or chain > state[UNARY]
+            chain += phrase[END] == i
+    # A delimiter that starts no gold phrase costs one wrong phrase, whenever it is closed.
+    spurious = state[DEPTH] > 0 and label == NO_LABEL and not delimiter_needed
+    may_shift = label == NO_LABEL and not (spurious and _due_below(states, row, gold))
+    for m in range(len(moves)):
+        kind = moves[m, KIND]
+        if kind in (SHIFT, D_SHIFT):
+            out[m] = may_shift and (kind == D_SHIFT) == starts_here
+        elif spurious:
+            out[m] = kind == REDUCE
+        else:
+            out[m] = moves[m, MOVE_LABEL] == label and (kind == D_REDUCE) == delimiter_needed
+
+
+@compiled
+def _due_below(states: ndarray, row: int, gold: ndarray) -> bool:
+    """Whether a gold phrase that starts at a lower delimiter ends at this word."""
+    for phrase in gold:
+        if phrase[END] == states[row, NEXT_WORD]:
+            lower = states[row, BELOW]
+            while states[lower, DEPTH] > 0:
+                if states[lower, DELIMITER] == phrase[START]:
+                    return True
+                lower = states[lower, BELOW]
+    return False
+
+
+MACHINE = Machine(legal, apply, features, optimal, dynamic=True)

@@ -1,0 +1,1 @@
+"""The Tree, and reading, cleaning and writing it. Nothing here knows spaCy."""

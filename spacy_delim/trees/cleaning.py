@@ -1,0 +1,63 @@
+"""Reducing a treebank's tree to what a parser predicts."""
+
+import re
+from functools import lru_cache
+
+from .tree import Tree, rewrite
+
+ROOT = "ROOT"
+WRAPPERS = frozenset({"", "TOP", "ROOT", "S1", "VROOT"})
+_NOT_TEXT = frozenset({"-NONE-", "CODE"})
+_CATEGORY = re.compile(r"-[^-]+-|.[^-=;|]*", re.DOTALL)
+# CorpusSearch marks empty elements by their text alone: *, *pro*, *T*-1.
+_STARRED = re.compile(r"\*(.*\*)?(-\d+)?")
+
+
+@lru_cache(maxsize=4096)
+def category(label: str) -> str:
+    """A label without function tags and indices: NP for NP-SBJ-1, but -LRB- for -LRB-."""
+    match = _CATEGORY.match(label)
+    return match.group() if match else label
+
+
+def drop_id(tree: Tree) -> tuple[Tree, bool]:
+    """Remove a CorpusSearch `(ID …)` node from a wrapper, and say whether there was one."""
+    kept = [child for child in tree.children if not (child.label == "ID" and child.is_word)]
+    if tree.label not in WRAPPERS or not kept or len(kept) == len(tree.children):
+        return tree, False
+    return Tree(tree.label, kept), True
+
+
+def unwrap(tree: Tree) -> Tree:
+    """Drop a wrapper around one tree, and call a wrapper around several ROOT."""
+    while tree.label in WRAPPERS and len(tree.children) == 1:
+        tree = tree.children[0]
+    return Tree(ROOT, tree.children) if tree.label in WRAPPERS and tree.children else tree
+
+
+def clean_tree(tree: Tree, *, starred_is_empty: bool = False) -> Tree | None:
+    """Remove empty elements, markup, function tags and indices. None if no word is left."""
+    quote_is_open = False
+
+    def replace(node: Tree, children: list[Tree]) -> list[Tree]:
+        nonlocal quote_is_open
+        label = category(node.label)
+        if label in _NOT_TEXT:
+            return []
+        if node.word is None:
+            return [Tree(label, children)] if children else []
+        if starred_is_empty and _STARRED.fullmatch(node.word):
+            return []
+        if label == '"':
+            # MASC has this one tag for both of Penn's quote tags.
+            closes = node.word in ("”", "’", "''") or (
+                node.word not in ("“", "‘", "``") and (quote_is_open or node is last)
+            )
+            label, quote_is_open = ("''", False) if closes else ("``", True)
+        return [Tree(label, word=node.word)]
+
+    last = tree
+    while last.children:
+        last = last.children[-1]
+    cleaned = rewrite(tree, replace)
+    return cleaned[0] if cleaned else None

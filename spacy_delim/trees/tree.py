@@ -1,0 +1,230 @@
+"""The phrase-structure tree. No method recurses, so any depth is safe."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from .escapes import escape
+
+if TYPE_CHECKING:
+    from .heads import HeadRules
+
+T = TypeVar("T")
+Bracket = tuple[str, int, int]  # label, first word, one past the last word
+
+
+class Tree:
+    """A phrase with children, or a tagged word.
+
+    `Tree("NP", [Tree("DT", word="a"), Tree("NN", word="dog")])`. Treat a Tree as immutable.
+    Equality and hashing look at labels, words and shape only.
+    """
+
+    __slots__ = ("label", "children", "word", "confidence", "_place")
+
+    def __init__(self, label: str, children: Iterable[Tree] = (), *, word: str | None = None):
+        self.label = label
+        self.children = tuple(children)
+        self.word = word
+        self.confidence: float | None = None
+        # A word that came from a Doc knows its token index and character offset there.
+        self._place: tuple[int, int] | None = None
+        if not (bool(word) if not self.children else word is None):
+            raise ValueError(f"the node {label!r} needs either children or a word")
+        if isinstance(children, str) and children or self.children and type(self.children[0]) is str:
+            raise TypeError(f"children are Trees; write a word as Tree({label!r}, word=...)")
+
+    @classmethod
+    def from_string(cls, text: str, *, clean: bool = True) -> Tree:
+        """Read exactly one tree in Penn brackets, as `read_trees` would."""
+        from .reader import read_one_tree
+
+        return read_one_tree(text, clean=clean)
+
+    @property
+    def is_word(self) -> bool:
+        return self.word is not None
+
+    @property
+    def words(self) -> list[str]:
+        return [node.word for node in self.subtrees() if node.word is not None]
+
+    @property
+    def tags(self) -> list[str]:
+        return [node.label for node in self.subtrees() if node.word is not None]
+
+    def subtrees(self) -> Iterator[Tree]:
+        """This node and every node below it, tagged words included, in pre-order."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+    def brackets(self) -> list[Bracket]:
+        """(label, start, end) of every phrase, in post-order, counting words from 0."""
+        return [(n.label, start, end) for n, start, end in extents(self) if n.children]
+
+    def head_child(self, rules: HeadRules | str = "collins") -> Tree | None:
+        """The child that heads this phrase, or None for a word."""
+        from .heads import get_head_rules
+
+        return self.children[get_head_rules(rules).head_index(self)] if self.children else None
+
+    def head_word(self, rules: HeadRules | str = "collins") -> Tree:
+        """The tagged word that heads this node."""
+        node = self
+        while (child := node.head_child(rules)) is not None:
+            node = child
+        return node
+
+    def pretty(self, width: int = 80) -> str:
+        """Indented brackets."""
+        from .writers import to_indented
+
+        return to_indented(self, width)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Nested JSON-ready nodes with token and character offsets."""
+        from .exchange import to_dict
+
+        return to_dict(self)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Tree:
+        from .exchange import from_dict
+
+        return from_dict(data)
+
+    def to_nltk(self) -> Any:
+        from .exchange import to_nltk
+
+        return to_nltk(self)
+
+    @classmethod
+    def from_nltk(cls, tree: Any) -> Tree:
+        from .exchange import from_nltk
+
+        return from_nltk(tree)
+
+    def to_latex(self) -> str:
+        """A `forest` environment."""
+        from .writers import to_forest
+
+        return to_forest(self)
+
+    @classmethod
+    def from_latex(cls, text: str) -> Tree:
+        """Read back what `to_latex` wrote."""
+        from .writers import from_forest
+
+        return from_forest(text)
+
+    def to_svg(self, highlight: Iterable[Tree] = ()) -> str:
+        """A picture, with the given nodes of this tree marked."""
+        from .svg import to_svg
+
+        return to_svg(self, highlight)
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+    def __str__(self) -> str:
+        parts = []
+        pending: list[Tree | None] = [self]
+        while pending:
+            node = pending.pop()
+            if node is None:
+                parts.append(")")
+            elif node.word is not None:
+                parts.append(f" ({escape(node.label)} {escape(node.word)})")
+            else:
+                parts.append(f" ({escape(node.label)}")
+                pending.append(None)
+                pending.extend(reversed(node.children))
+        return "".join(parts)[1:]
+
+    def __repr__(self) -> str:
+        return f"<Tree {self}>"
+
+    def _shape(self) -> list[tuple[str, str | None, int]]:
+        return [(node.label, node.word, len(node.children)) for node in self.subtrees()]
+
+    def __eq__(self, other: object) -> bool:
+        return self._shape() == other._shape() if isinstance(other, Tree) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._shape()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        rows = [(n.label, n.word, len(n.children), n.confidence, n._place) for n in post_order(self)]
+        return _from_rows, (rows,)
+
+
+def _from_rows(rows: list[tuple[Any, ...]]) -> Tree:
+    stack: list[Tree] = []
+    for label, word, arity, confidence, place in rows:
+        node = Tree(label, stack[len(stack) - arity :], word=word)
+        node.confidence, node._place = confidence, place
+        stack[len(stack) - arity :] = [node]
+    return stack[0]
+
+
+def post_order(tree: Tree) -> list[Tree]:
+    nodes, pending = [], [tree]
+    while pending:
+        nodes.append(pending.pop())
+        pending.extend(nodes[-1].children)
+    return nodes[::-1]
+
+
+def extents(tree: Tree) -> Iterator[tuple[Tree, int, int]]:
+    """Every node in post-order, with the range of words that it covers."""
+    starts: list[int] = []
+    end = 0
+    for node in post_order(tree):
+        if node.children:
+            del starts[len(starts) - len(node.children) + 1 :]
+        else:
+            starts.append(end)
+            end += 1
+        yield node, starts[-1], end
+
+
+def fold(tree: Tree, combine: Callable[[Tree, list[T]], T]) -> T:
+    """Compute a value for each node from its children's values, bottom-up; return the root's."""
+    values: list[T] = []
+    for node in post_order(tree):
+        first = len(values) - len(node.children)
+        values[first:] = [combine(node, values[first:])]
+    return values[0]
+
+
+def rewrite(tree: Tree, replace: Callable[[Tree, list[Tree]], list[Tree]]) -> list[Tree]:
+    """Rebuild bottom-up. `replace(node, new children)` returns the nodes that take its place."""
+    return fold(tree, lambda node, groups: replace(node, [c for group in groups for c in group]))
+
+
+def leaves(tree: Tree) -> list[Tree]:
+    return [node for node in tree.subtrees() if node.word is not None]
+
+
+def assemble(words: Sequence[Tree], brackets: Iterable[Bracket]) -> Tree:
+    """The inverse of `Tree.brackets`: put tagged words under post-order brackets."""
+    stack: list[Tree] = []
+    starts: list[int] = []
+    shifted = 0
+    for label, start, end in brackets:
+        stack.extend(words[shifted:end])
+        starts.extend(range(shifted, end))
+        shifted = end
+        first = len(starts) - 1
+        while first > 0 and starts[first] > start:
+            first -= 1
+        stack[first:] = [Tree(label, stack[first:])]
+        del starts[first + 1 :]
+    stack.extend(words[shifted:])
+    if len(stack) != 1:
+        raise ValueError(f"the brackets make {len(stack)} trees, not one")
+    return stack[0]
