@@ -11,10 +11,14 @@ from ..trees.tree import Tree
 from .storage import Parse, sentence_starts, write_parses
 
 
-def doc_from_trees(vocab: Vocab, trees: Sequence[Tree], spaces: list[bool] | None = None) -> Doc:
+def doc_from_trees(vocab: Vocab, trees: Sequence[Tree]) -> Doc:
     """A Doc with the trees' words, tags and sentences."""
     parses = [Parse(len(tags), tags, tree.brackets()) for tree in trees for tags in [tree.tags]]
-    doc = Doc(vocab, words=[word for tree in trees for word in tree.words], spaces=spaces)
+    return doc_from_parses(vocab, [word for tree in trees for word in tree.words], parses)
+
+
+def doc_from_parses(vocab: Vocab, words: list[str], parses: Sequence[Parse]) -> Doc:
+    doc = Doc(vocab, words=words)
     for token, tag in zip(doc, [tag for parse in parses for tag in parse.tags]):
         token.tag_ = tag
     write_parses(doc, parses)

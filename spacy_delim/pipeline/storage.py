@@ -87,8 +87,7 @@ def write_parses(doc: Doc, parses: Sequence[Parse]) -> None:
     if not doc.has_annotation("SENT_START"):
         flags = numpy.full(len(doc), -1, "int64")
         flags[numpy.cumsum(lengths) - lengths] = 1
-        for token, flag in zip(doc, flags.tolist()):
-            token.is_sent_start = flag == 1
+        doc.from_array([SENT_START], flags.view("uint64"))
     labels: list[str] = []
     ids: list[int] = []
     for parse, checksum in zip(parses, _checksums(doc, lengths)):

@@ -3,30 +3,37 @@
 import random
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..errors import DelimError, InputError
 from ..files import PathLike, atomic_write, find_files
-from ..pipeline.gold import doc_from_trees
-from ..pipeline.storage import read_parses
+from ..ml.inventory import Inventory
+from ..pipeline.alignment import sentences_of
+from ..pipeline.gold import doc_from_parses, doc_from_trees
+from ..pipeline.storage import Parse, read_parses
 from ..pipeline.view import DocView
 from ..trees.tree import Tree
 
 
-def write_corpus(trees: Iterable[Tree], path: PathLike) -> int:
-    """Write one Doc for each tree, and return their number."""
+def write_corpus(trees: Iterable[Tree], path: PathLike, sentences_per_doc: int = 1) -> int:
+    """Write the trees as gold Docs, and return how many trees there were."""
     vocab, docs = Vocab(), DocBin(attrs=["ORTH", "TAG", "SENT_START"])
-    for tree in trees:
-        docs.add(doc_from_trees(vocab, [tree]))
+    count = 0
+    for group in minibatch(trees, sentences_per_doc):
+        docs.add(doc_from_trees(vocab, group))
+        count += len(group)
     with atomic_write(path, binary=True) as stream:
         stream.write(docs.to_bytes())
-    return len(docs)
+    return count
 
 
 def corpus_files(path: PathLike) -> list[str]:
@@ -36,7 +43,7 @@ def corpus_files(path: PathLike) -> list[str]:
     return files
 
 
-def read_docs(path: str, vocab: Vocab) -> Iterator[Doc]:
+def read_docs(path: str, vocab: Vocab) -> Iterator[tuple[Doc, list[Parse]]]:
     """The Docs of one file, each of which must have trees."""
     try:
         docs = DocBin().from_disk(path)
@@ -45,19 +52,39 @@ def read_docs(path: str, vocab: Vocab) -> Iterator[Doc]:
         raise InputError(path, None, cause) from None
     for number, doc in enumerate(docs.get_docs(vocab), 1):
         try:
-            read_parses(doc)
+            parses = read_parses(doc)
         except DelimError as error:
             raise InputError(path, None, f"Doc {number}: {error}") from None
-        yield doc
+        yield doc, parses
+
+
+def read_sentences(path: PathLike, vocab: Vocab) -> Iterator[tuple[list[str], Parse]]:
+    """The words and the tree of each sentence in a file or folder."""
+    for file in corpus_files(path):
+        for doc, parses in read_docs(file, vocab):
+            texts = [token.text for token in doc]
+            for sentence, parse in zip(sentences_of(doc, [p.n_tokens for p in parses], texts), parses):
+                if sentence.words:
+                    yield sentence.words, parse._replace(n_tokens=len(sentence.words))
+
+
+def read_corpus_trees(path: PathLike) -> list[Tree]:
+    return [parse.to_tree(words) for words, parse in read_sentences(path, Vocab())]
+
+
+def read_labels(path: PathLike) -> dict[str, Any]:
+    """Every tag and phrase label of a corpus, in the form that `initialize` takes."""
+    inventory = Inventory("delimiter")
+    tags, labels = set(), set()
+    for _, parse in read_sentences(path, Vocab()):
+        tags.update(parse.tags)
+        labels.update(bracket[0] for bracket in parse.brackets)
+        inventory.note_chains(parse.brackets)
+    return {"tags": sorted(tags), "labels": sorted(labels), "max_unary": inventory.max_unary}
 
 
 def trees_of(doc: Doc) -> list[Tree]:
     return [s.tree for s in DocView(doc).sentences if s.tree is not None]
-
-
-def read_corpus_trees(path: PathLike) -> list[Tree]:
-    vocab = Vocab()
-    return [t for file in corpus_files(path) for doc in read_docs(file, vocab) for t in trees_of(doc)]
 
 
 def example_with_gold_tokens(reference: Doc) -> Example:
@@ -71,47 +98,42 @@ def example_with_gold_tokens(reference: Doc) -> Example:
     return Example(predicted, reference)
 
 
+@dataclass
 class TreeCorpus:
-    """Examples with the gold sentences and tokens, read once and kept between epochs."""
+    """Examples with gold trees. The files are read once, and each Example is made once."""
 
-    def __init__(
-        self,
-        path: PathLike | None,
-        *,
-        gold_tokens: bool = True,
-        shares: dict[str, float] | None = None,
-        limit: int = 0,
-        shuffle: bool = False,
-        augmenter: Callable | None = None,
-    ) -> None:
-        self._path, self._gold_tokens, self._shares = path, gold_tokens, shares or {}
-        self._limit, self._shuffle, self._augmenter = limit, shuffle, augmenter
-        self._loaded: tuple[Any, dict[str, list[Example]]] = (None, {})
+    path: PathLike | None
+    gold_tokens: bool = True
+    split_sentences: bool = False
+    shares: dict[str, float] = field(default_factory=dict)
+    limit: int = 0
+    shuffle: bool = False
+    augmenter: Callable | None = None
+    _vocab: Vocab | None = None
+    _files: dict[str, list[Callable[[], Example]]] = field(default_factory=dict)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        if self._loaded[0] is not nlp.vocab:
-            self._loaded = (nlp.vocab, self._load(nlp))
-        epoch: list[Example] = []
-        for file, examples in self._loaded[1].items():
-            whole, part = divmod(self._shares.get(Path(file).stem, 1.0), 1)
-            epoch += examples * int(whole) + random.sample(examples, round(part * len(examples)))
-        if self._shuffle:
-            random.shuffle(epoch)
-        for example in epoch:
-            yield from self._augmenter(nlp, example) if self._augmenter else [example]
-
-    def _load(self, nlp: Language) -> dict[str, list[Example]]:
-        if self._path is None:
+        if self.path is None:
             raise DelimError("the corpus has no path; pass --paths.train and --paths.dev")
-        loaded = {}
-        for file in corpus_files(self._path):
-            docs = list(read_docs(file, nlp.vocab))
-            if 0 < self._limit < len(docs):
-                docs = [docs[i * len(docs) // self._limit] for i in range(self._limit)]
-            loaded[file] = [
-                example_with_gold_tokens(doc)
-                if self._gold_tokens
-                else Example(nlp.make_doc(doc.text), doc)
-                for doc in docs
-            ]
-        return loaded
+        if self._vocab is not nlp.vocab:
+            self._files = {file: self._load(nlp, file) for file in corpus_files(self.path)}
+            self._vocab = nlp.vocab
+        epoch: list[Callable[[], Example]] = []
+        for file, makers in self._files.items():
+            whole, part = divmod(self.shares.get(Path(file).stem, 1.0), 1)
+            epoch += makers * int(whole) + random.sample(makers, round(part * len(makers)))
+        if self.shuffle:
+            random.shuffle(epoch)
+        for make in epoch:
+            yield from self.augmenter(nlp, make()) if self.augmenter else [make()]
+
+    def _load(self, nlp: Language, file: str) -> list[Callable[[], Example]]:
+        read = read_sentences if self.split_sentences else read_docs
+        items: list[Any] = list(read(file, nlp.vocab))
+        if 0 < self.limit < len(items):
+            items = [items[i * len(items) // self.limit] for i in range(self.limit)]
+        return [cache(partial(self._example, nlp, *item)) for item in items]
+
+    def _example(self, nlp: Language, content: Any, parse: Any) -> Example:
+        doc = doc_from_parses(nlp.vocab, content, [parse]) if self.split_sentences else content
+        return example_with_gold_tokens(doc) if self.gold_tokens else Example(nlp.make_doc(doc.text), doc)

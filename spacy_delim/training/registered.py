@@ -13,6 +13,7 @@ from spacy.util import minibatch, registry
 def make_corpus(
     path: Path | None,
     gold_tokens: bool = True,
+    split_sentences: bool = False,
     shares: dict | None = None,
     limit: int = 0,
     shuffle: bool = False,
@@ -21,9 +22,15 @@ def make_corpus(
     """`shares` maps a file's stem to the share of it that an epoch draws; `limit` is per file."""
     from .corpus import TreeCorpus
 
-    return TreeCorpus(
-        path, gold_tokens=gold_tokens, shares=shares, limit=limit, shuffle=shuffle, augmenter=augmenter
-    )
+    return TreeCorpus(path, gold_tokens, split_sentences, shares or {}, limit, shuffle, augmenter)
+
+
+@registry.readers("spacy-delim.labels.v1")
+def read_labels(path: Path) -> dict:
+    """All labels of a corpus. When it streams a corpus, spaCy shows `initialize` 100 examples."""
+    from . import corpus
+
+    return corpus.read_labels(path)
 
 
 @registry.augmenters("spacy-delim.english_text.v1")
