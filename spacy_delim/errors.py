@@ -25,3 +25,17 @@ class NonConstituentError(DelimError):
 
 class NotParsedError(DelimError):
     """The Doc has no trees, or has changed since it got them."""
+
+
+class PatternError(DelimError):
+    """A pattern that is malformed or unsupported, with the column, from 1."""
+
+    def __init__(self, pattern: str, offset: int, cause: str) -> None:
+        super().__init__(pattern, offset, cause)
+        self.column = offset + 1
+
+    def __str__(self) -> str:
+        pattern, offset, cause = self.args
+        first = max(offset - 60, 0)
+        shown = "".join(c if c.isprintable() else " " for c in pattern[first : offset + 30])
+        return f"column {self.column} of the pattern: {cause}\n  {shown}\n  {' ' * (offset - first)}^"

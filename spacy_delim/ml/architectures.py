@@ -1,7 +1,11 @@
 """Registered architectures. spaCy imports this for every pipeline, so the layers load on use."""
 
+from importlib.util import find_spec
+
 from spacy.util import registry
 from thinc.api import Model
+
+from ..errors import DelimError
 
 
 @registry.architectures("spacy-delim.Parser.v1")
@@ -26,6 +30,20 @@ def word_bilstm(
     from .encoder import build_encoder
 
     return build_encoder(width, hidden, depth, rows, pieces, piece_width, context)
+
+
+@registry.architectures("spacy-delim.PackedBert.v1")
+def packed_bert(name: str, layers: int | None = None, frozen_layers: int = 0) -> Model:
+    """A `tok2vec` layer: the first `layers` of a BERT-style model, run without padding."""
+    if find_spec("spacy_transformers") is None:
+        raise DelimError(
+            "this model needs spacy-transformers. In the spacy-delim source folder, run\n"
+            '    pip install ".[transformers]"\n'
+            'or, anywhere, pip install "spacy-transformers>=2.0.3,<2.1"'
+        )
+    from .packed_bert import build_packed_bert
+
+    return build_packed_bert(name, layers, frozen_layers)
 
 
 @registry.architectures("spacy-delim.Bundled.v1")

@@ -5,7 +5,6 @@ bundle or a saved pipeline describes.
 """
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -44,10 +43,4 @@ def _forward(model: Model, batch: Any, is_train: bool) -> tuple[Any, Callable]:
 
 
 def build_architecture(architecture: dict[str, Any]) -> Model:
-    if "spacy-transformers." in str(architecture) and find_spec("spacy_transformers") is None:
-        raise DelimError(
-            "this model needs spacy-transformers. In the spacy-delim source folder, run\n"
-            '    pip install ".[transformers]"\n'
-            'or, anywhere, pip install "spacy-transformers>=2.0.3,<2.1"'
-        )
     return registry.resolve({"model": architecture})["model"]

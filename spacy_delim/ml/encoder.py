@@ -1,6 +1,5 @@
 """The bundled models' `tok2vec` layer: word-type vectors, an optional transformer, and BiLSTMs."""
 
-import multiprocessing
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
@@ -148,12 +147,7 @@ def _forward(model: Model, X: Sequence[Any], is_train: bool) -> tuple[list[Any],
 def _run_context(model: Model, sentences: list[Any], is_train: bool) -> tuple[Any, Any]:
     if not model.layers:
         return None, None
-    if multiprocessing.parent_process() is not None:
-        # A forked worker hangs on the parent's thread pool, and would compete with its siblings.
-        torch.set_num_threads(1)
-    if is_train:
-        with reduced_precision(model):
-            outputs, backprop = model.layers[0](_as_docs(sentences), True)
-    else:
-        outputs, backprop = model.layers[0](_as_docs(sentences), False)
+    context = model.layers[0]
+    inputs = sentences if context.attrs.get("reads_words") else _as_docs(sentences)
+    outputs, backprop = context(inputs, is_train)
     return model.ops.xp.vstack(outputs), backprop

@@ -8,6 +8,8 @@ from typing import Any
 
 from spacy.util import minibatch, registry
 
+_DECAY = 0.75  # the share of the steps over which the learning rate falls
+
 
 @registry.readers("spacy-delim.Corpus.v1")
 def make_corpus(
@@ -67,11 +69,11 @@ def make_optimizer(
     weight_decay: float = 0.01,
     use_averages: bool = False,
 ) -> Any:
-    """The rate rises over `warmup_steps`, then falls in a line to zero at `total_steps`."""
+    """The rate rises over `warmup_steps`, holds, then falls in a line to zero at `total_steps`."""
     from .optimizer import ParserOptimizer
 
     rates = (
-        learn_rate * min((step + 1) / (warmup_steps + 1), 1 - step / (total_steps + 1))
+        learn_rate * min((step + 1) / (warmup_steps + 1), 1, (1 - step / (total_steps + 1)) / _DECAY)
         for step in range(total_steps + 1)
     )
     return ParserOptimizer(

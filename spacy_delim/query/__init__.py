@@ -1,0 +1,1 @@
+"""Patterns, complexity measures and pages. Docs are reached through their extensions alone."""

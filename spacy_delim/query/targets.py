@@ -1,0 +1,68 @@
+"""Taking Trees, Spans and Docs alike, and answering in kind."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..errors import DelimError
+from ..trees.heads import HeadRules
+from ..trees.tree import Tree
+from .matching import Search
+
+
+class Target(NamedTuple):
+    """One tree to search. `region` is the Span or Doc that was asked about, if there was one."""
+
+    nodes: Search
+    region: Any
+
+    def _tokens(self, node: int) -> tuple[int, int]:
+        t = self.nodes
+        start, end = t.extents[node]
+        first, last = (t.trees[t.words[word]]._place or (0, 0) for word in (start, end - 1))
+        return first[0], last[0] + 1
+
+    def inside(self, nodes: Iterable[int]) -> list[int]:
+        """The nodes that lie within the region, in pre-order."""
+        if not hasattr(self.region, "start"):
+            return sorted(nodes)
+        places = ((node, *self._tokens(node)) for node in sorted(nodes))
+        return [n for n, start, end in places if self.region.start <= start and end <= self.region.end]
+
+    def result(self, node: int) -> Any:
+        """A Tree for a Tree; for a Doc or Span, a Span that carries the node's label."""
+        tree = self.nodes.trees[node]
+        if self.region is None:
+            return tree
+        start, end = self._tokens(node)
+        span = self.region.doc[start:end]
+        span.label = span.vocab.strings.add(tree.label)
+        return span
+
+
+def trees_in(item: Any) -> Iterator[tuple[Tree, Any]]:
+    """Each tree of a Tree, Span or Doc, or of an iterable of these, with its region."""
+    for part in [item] if isinstance(item, (Tree, str)) or hasattr(item, "_") else item:
+        if isinstance(part, Tree):
+            yield part, None
+        elif hasattr(part, "sents"):
+            trees = _trees_under(part) if hasattr(part, "start") else part._.trees
+            yield from ((tree, part) for tree in trees if tree is not None)
+        elif part is not None:
+            raise DelimError(
+                f"expected a Tree, a Span or a parsed Doc, not {type(part).__name__}; "
+                "parse text with nlp(text), or read brackets with Tree.from_string"
+            )
+
+
+def _trees_under(span: Any) -> Iterator[Tree | None]:
+    doc, start = span.doc, span.start
+    if start < span.end:
+        doc[start]._.labels  # noqa: B018 (an unparsed Doc should fail with the parser's message)
+    while start < span.end:
+        sentence = doc[start].sent
+        yield sentence._.tree
+        start = sentence.end
+
+
+def targets(item: Any, head_rules: HeadRules) -> Iterator[Target]:
+    return (Target(Search(tree, head_rules), region) for tree, region in trees_in(item))

@@ -1,0 +1,91 @@
+"""Indented brackets, and LaTeX `forest` code."""
+
+import re
+
+from ..errors import DelimError
+from .escapes import escape
+from .tree import Tree, post_order
+
+_MAX_INDENT = 160  # so that the text of a very deep tree stays linear in its size
+
+_LATEX = {character: f"\\{character}" for character in "#$%&_"} | {
+    "\\": r"\textbackslash{}",
+    "{": r"\textbraceleft{}",
+    "}": r"\textbraceright{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "\n": r"\symbol{10}",  # two in a row would end the paragraph
+}
+_TO_LATEX = str.maketrans(_LATEX)
+_FROM_LATEX = {command: character for character, command in _LATEX.items()}
+_COMMAND = re.compile("|".join(map(re.escape, _FROM_LATEX)))
+_FOREST = re.compile(r"\s*\\begin\{forest\}(.*)\\end\{forest\}\s*", re.DOTALL)
+_FOREST_TOKEN = re.compile(r"\[\s*(?:\{((?:[^{}]|\{\d*\})*)\}|([^\[\]{},]*))|(\])|(\S)")
+
+
+def to_indented(tree: Tree, width: int) -> str:
+    """A node stays on one line if it fits, and otherwise gives each child a line."""
+    sizes: dict[int, int] = {}
+    for node in post_order(tree):
+        inside = sum(sizes[id(c)] + 1 for c in node.children) or len(escape(node.word or "")) + 1
+        sizes[id(node)] = len(escape(node.label)) + inside + 2
+    lines = []
+    pending = [(tree, 0, 0)]  # with its indentation, and the brackets to close after it
+    while pending:
+        node, indent, closing = pending.pop()
+        margin = " " * min(indent, _MAX_INDENT)
+        if node.is_word or indent + sizes[id(node)] <= width:
+            lines.append(f"{margin}{node}{')' * closing}")
+            continue
+        lines.append(f"{margin}({escape(node.label)}")
+        pending.append((node.children[-1], indent + 2, closing + 1))
+        pending += [(child, indent + 2, 0) for child in node.children[-2::-1]]
+    return "\n".join(lines)
+
+
+def to_forest(tree: Tree) -> str:
+    parts = []
+    pending: list[Tree | None] = [tree]
+    while pending:
+        node = pending.pop()
+        if node is None:
+            parts.append("]")
+            continue
+        # The braces hide commas, equals signs and square brackets from forest.
+        parts.append(f" [{{{node.label.translate(_TO_LATEX)}}}")
+        if node.word is not None:
+            parts.append(f" [{{{node.word.translate(_TO_LATEX)}}}]")
+        pending += [None, *reversed(node.children)]
+    return f"\\begin{{forest}}\n{''.join(parts)[1:]}\n\\end{{forest}}"
+
+
+def from_forest(text: str) -> Tree:
+    whole = _FOREST.fullmatch(text)
+    top: list[Tree | str] = []
+    open_nodes: list[tuple[str, list[Tree | str]]] = [("", top)]
+    for token in _FOREST_TOKEN.finditer(whole.group(1) if whole else text):
+        braced, bare, closes, other = token.groups()
+        if other or (closes and len(open_nodes) == 1):
+            raise DelimError(f"unexpected {token.group()!r} in forest code; options are not read")
+        if closes:
+            label, children = open_nodes.pop()
+            open_nodes[-1][1].append(node_from_parts(label, children) if children else label)
+        else:
+            written = bare.strip() if braced is None else braced
+            open_nodes.append((_COMMAND.sub(lambda m: _FROM_LATEX[m.group()], written), []))
+    if len(open_nodes) > 1 or len(top) != 1 or isinstance(top[0], str):
+        raise DelimError("expected one forest tree, as in [NP [DT [a]] [NN [dog]]]")
+    return top[0]
+
+
+def node_from_parts(label: str, children: list[Tree | str]) -> Tree:
+    """A node of a format in which words are bare strings."""
+    phrases = [child for child in children if isinstance(child, Tree)]
+    if phrases and len(phrases) == len(children):
+        return Tree(label, phrases)
+    if len(children) != 1 or not isinstance(children[0], str) or not children[0]:
+        raise DelimError(f"the node {label} must hold either one word or only tagged nodes")
+    return Tree(label, word=children[0])
