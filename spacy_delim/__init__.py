@@ -1,8 +1,13 @@
 """Constituency parsing for spaCy: `nlp.add_pipe("delimiter_parser")`."""
 
 from ._import_hook import when_imported
-from .errors import DelimError, InputError, NonConstituentError, NotParsedError
+from .errors import DelimError, InputError, NonConstituentError, NotParsedError, PatternError
+from .query.complexity import counted, measure
+from .query.pattern import Pattern
+from .query.phrases import clauses, covering, phrases
 from .transitions import get_system
+from .trees.glossary import explain
+from .trees.heads import HeadRules
 from .trees.reader import read_trees
 from .trees.tree import Tree
 
@@ -10,12 +15,21 @@ NonConstituentException = NonConstituentError  # benepar's name
 
 __all__ = [
     "DelimError",
+    "HeadRules",
     "InputError",
     "NonConstituentError",
     "NonConstituentException",
     "NotParsedError",
+    "Pattern",
+    "PatternError",
     "Tree",
+    "clauses",
+    "counted",
+    "covering",
+    "explain",
     "get_system",
+    "measure",
+    "phrases",
     "read_trees",
 ]
 

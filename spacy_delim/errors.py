@@ -38,4 +38,6 @@ class PatternError(DelimError):
         pattern, offset, cause = self.args
         first = max(offset - 60, 0)
         shown = "".join(c if c.isprintable() else " " for c in pattern[first : offset + 30])
-        return f"column {self.column} of the pattern: {cause}\n  {shown}\n  {' ' * (offset - first)}^"
+        return (
+            f"column {self.column} of the pattern: {cause}\n  {shown}\n  {' ' * (offset - first)}^"
+        )

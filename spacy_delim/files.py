@@ -4,13 +4,14 @@ import codecs
 import glob
 import gzip
 import io
+import json
 import os
 import re
 import shutil
 import sys
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -34,6 +35,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 _SNIFF_BYTES = 512
+_NOT_IN_LINE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
 
 
 def find_files(source: PathLike) -> list[tuple[str, bool]]:
@@ -69,7 +71,9 @@ def read_lines(path: str, encoding: str | None = None) -> Iterator[str]:
             raise DelimError(f"unknown encoding {encoding!r}") from None
     try:
         with ExitStack() as stack:
-            stream: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
+            stream: Any = (
+                sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
+            )
             if not hasattr(stream, "peek"):
                 stream = io.BufferedReader(stream)
             if stream.peek(2)[:2] == b"\x1f\x8b":
@@ -96,6 +100,19 @@ def decoding_fault(line: str, encoding: str | None) -> str | None:
         f"the text is not valid {encoding or 'UTF-8'}; "
         "give the file's encoding, as in --encoding cp1252 or latin-1"
     )
+
+
+def checked_lines(lines: Iterable[str], path: str, encoding: str | None) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        if fault := decoding_fault(line, encoding):
+            raise InputError(display_name(path), number, fault)
+        yield line
+
+
+def json_line(record: Any) -> str:
+    """JSON that is one line to every reader, and that UTF-8 can encode."""
+    text = json.dumps(record, ensure_ascii=False)
+    return text if text.isascii() else _NOT_IN_LINE.sub(lambda m: json.dumps(m[0])[1:-1], text)
 
 
 def _choose_encoding(head: bytes, requested: str | None) -> str:

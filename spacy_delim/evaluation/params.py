@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..errors import InputError
-from ..files import decoding_fault, read_lines
+from ..files import checked_lines, read_lines
 
 
 @dataclass(frozen=True)
@@ -46,16 +46,16 @@ def read_params(path: str | None) -> Params:
     if path is None:
         return COLLINS
     found: dict[str, list[list[str]]] = {key: [] for key in _N_VALUES}
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(checked_lines(read_lines(path), path, None), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         key, *values = line.split()
-        if fault := decoding_fault(line, None):
-            raise InputError(path, number, fault)
         if key not in _N_VALUES:
             raise InputError(path, number, f"unsupported key {key}; use {', '.join(_N_VALUES)}")
         if len(values) != _N_VALUES[key]:
-            raise InputError(path, number, f"{key} takes {_N_VALUES[key]}, not {len(values)} values")
+            raise InputError(
+                path, number, f"{key} takes {_N_VALUES[key]}, not {len(values)} values"
+            )
         if key in ("CUTOFF_LEN", "LABELED") and not values[0].isdecimal():
             raise InputError(path, number, f"{key} takes a number, not {values[0]!r}")
         found[key].append(values)

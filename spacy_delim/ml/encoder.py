@@ -36,7 +36,13 @@ _PIECE_DROPOUT = 0.05
 
 
 def build_encoder(
-    width: int, hidden: int, depth: int, rows: int, pieces: str | None, piece_width: int, context: Any
+    width: int,
+    hidden: int,
+    depth: int,
+    rows: int,
+    pieces: str | None,
+    piece_width: int,
+    context: Any,
 ) -> Model:
     return Model(
         "word_bilstm",
@@ -126,7 +132,10 @@ def _forward(model: Model, X: Sequence[Any], is_train: bool) -> tuple[list[Any],
         kept[numpy.random.random(len(forms)) < _IDENTITY_DROPOUT, :N_IDENTITY_FEATURES] = 0
         pieces[numpy.random.random(len(forms)) < _PIECE_DROPOUT] = 0
     bags = F.embedding_bag(
-        tape.constant(hashes), tape.params["hashed"], mode="sum", per_sample_weights=tape.constant(kept)
+        tape.constant(hashes),
+        tape.params["hashed"],
+        mode="sum",
+        per_sample_weights=tape.constant(kept),
     )
     with reduced_precision(model):
         x = F.linear(torch.cat([bags, tape.constant(pieces)], 1), tape.params["mix"]).float()

@@ -9,8 +9,8 @@ import numpy
 
 from ..transitions import get_system
 from ..transitions.state import NO_LABEL
-from ..transitions.system import Move
-from ..trees.tree import Bracket
+from ..transitions.system import Move, Phrase
+from ..trees.tree import Bracket, arities
 
 
 @dataclass
@@ -21,17 +21,20 @@ class Inventory:
     moves: dict[Move, int] = field(default_factory=dict)
     max_unary: int = 1  # the longest chain of phrases over one span that training saw
 
-    def add(self, tags: Iterable[str] = (), labels: Iterable[str] = ()) -> None:
+    def add(self, tags: Iterable[str] = (), phrases: Iterable[Phrase] = ()) -> None:
         for tag in tags:
             self.tags.setdefault(tag, len(self.tags))
-        for move in get_system(self.system).moves(labels):
+        for move in get_system(self.system).moves(phrases):
             self.moves.setdefault(move, len(self.moves))
             if move.label is not None:
                 self.labels.setdefault(move.label, len(self.labels))
 
     def note_chains(self, brackets: Sequence[Bracket]) -> None:
-        for _, chain in groupby(brackets, key=lambda bracket: bracket[1:]):
-            self.max_unary = max(self.max_unary, len(list(chain)))
+        self.max_unary = max(self.max_unary, _longest_chain(brackets))
+
+    def label_data(self) -> dict[str, Any]:
+        phrases = {(m.label, m.arity or 1): None for m in self.moves if m.label is not None}
+        return {"tags": list(self.tags), "phrases": list(phrases), "max_unary": self.max_unary}
 
     def move_table(self) -> numpy.ndarray:
         rows = [
@@ -58,3 +61,20 @@ class Inventory:
             {Move(*move): i for i, move in enumerate(data["moves"])},
             data["max_unary"],
         )
+
+
+def _longest_chain(brackets: Sequence[Bracket]) -> int:
+    chains = groupby(brackets, key=lambda bracket: bracket[1:])
+    return max((len(list(chain)) for _, chain in chains), default=1)
+
+
+def collect_labels(trees: Iterable[tuple[Iterable[Any], Sequence[Bracket]]]) -> dict[str, Any]:
+    """What `initialize` takes as `labels`, from each tree's tags and brackets."""
+    tags: set[str] = set()
+    phrases: set[Phrase] = set()
+    max_unary = 1
+    for own_tags, brackets in trees:
+        tags.update(filter(None, own_tags))
+        phrases.update(zip((bracket[0] for bracket in brackets), arities(brackets)))
+        max_unary = max(max_unary, _longest_chain(brackets))
+    return {"tags": sorted(tags), "phrases": sorted(phrases), "max_unary": max_unary}

@@ -29,7 +29,9 @@ def loss_and_gradients(
     legal_logits = ops.xp.where(ops.asarray(scores.lesson.legal), scores.moves, -numpy.inf)
     move_loss, d_moves = _set_cross_entropy(ops, legal_logits, ops.asarray(scores.lesson.optimal))
     span_loss, d_spans = _span_loss(ops, scores.spans, gold)
-    gradients = Gradients(d_tags / len(tags), d_moves / len(tags), d_spans * span_weight / len(tags))
+    gradients = Gradients(
+        d_tags / len(tags), d_moves / len(tags), d_spans * span_weight / len(tags)
+    )
     return (tag_loss + move_loss + span_weight * span_loss) / len(tags), gradients
 
 

@@ -49,7 +49,9 @@ def unpack(model: Model, path: Path) -> None:
             arrays = dict(archive)
         message: Any = srsly.msgpack_loads(arrays[_OUTLINE].tobytes())
     except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(str(path), None, f"the weights are damaged or cut short: {error}") from None
+        raise InputError(
+            str(path), None, f"the weights are damaged or cut short: {error}"
+        ) from None
 
     def restore(keys: dict[str, str]) -> dict[str, numpy.ndarray]:
         return {

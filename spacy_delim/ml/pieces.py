@@ -19,8 +19,7 @@ def load_pieces(name: str, width: int) -> tuple[str, numpy.ndarray]:
         from safetensors import safe_open
     except ImportError:
         raise DelimError(
-            "pretrained word pieces need an extra: in the source folder, "
-            'run pip install ".[train]"'
+            'pretrained word pieces need an extra: in the source folder, run pip install ".[train]"'
         ) from None
     files = ["vocab.txt", "model.safetensors"]
     folder = Path(name if Path(name).is_dir() else snapshot_download(name, allow_patterns=files))

@@ -61,7 +61,9 @@ def edge_pieces(word: str, vocabulary: Mapping[str, int]) -> tuple[int, int]:
     """A word's first and last WordPiece in an uncased vocabulary; the last only if it differs."""
     text = word.lower()
     if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+        text = "".join(
+            c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c)
+        )
     if text in vocabulary:
         return vocabulary[text], NO_PIECE
     pieces = []

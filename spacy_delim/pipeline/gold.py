@@ -8,7 +8,7 @@ from spacy.vocab import Vocab
 from ..errors import DelimError
 from ..trees.escapes import escape
 from ..trees.tree import Tree
-from .storage import Parse, sentence_starts, write_parses
+from .storage import Parse, sentence_starts, set_sentences, write_parses
 
 
 def doc_from_trees(vocab: Vocab, trees: Sequence[Tree]) -> Doc:
@@ -22,6 +22,11 @@ def doc_from_parses(vocab: Vocab, words: list[str], parses: Sequence[Parse]) -> 
     for token, tag in zip(doc, [tag for parse in parses for tag in parse.tags]):
         token.tag_ = tag
     write_parses(doc, parses)
+    return doc
+
+
+def one_sentence(doc: Doc) -> Doc:
+    set_sentences(doc, [len(doc)])
     return doc
 
 

@@ -19,16 +19,17 @@ from ..files import atomic_write
 from ..ml.bundled import is_shell
 from ..ml.calibration import UNCALIBRATED, probabilities
 from ..ml.decoding import decode
-from ..ml.loss import UNKNOWN_TAG, Gold, loss_and_gradients
+from ..ml.inventory import collect_labels
+from ..ml.loss import Gold, loss_and_gradients
 from ..ml.network import Network
 from ..ml.parser_model import Batch, Gradients, Scores
 from ..ml.sentences import Sentence
 from ..transitions import get_system
-from ..transitions.rollout import roll_out
 from ..trees.tree import Tree
-from .alignment import Target, sentences_of, training_targets
+from .alignment import sentences_of, training_targets
 from .segmentation import find_sentence_starts
 from .storage import KEY, Parse, sentence_starts, write_parses
+from .teaching import prepare_batch
 
 MAX_BEAM_WIDTH = 1024
 # A batch of Docs ends early at this size, so that long Docs do not pile up in memory.
@@ -79,11 +80,16 @@ class DelimiterParser(TrainablePipe):
 
     @property
     def label_data(self) -> dict[str, Any]:
-        return self._network.described().inventory.to_json()
+        return self._network.described().inventory.label_data()
 
     @property
     def beam_width(self) -> int:
         return self.cfg["beam_width"] or self._network.described().beam_width
+
+    @beam_width.setter
+    def beam_width(self, width: int) -> None:
+        _check_width("beam_width", width)
+        self.cfg["beam_width"] = width
 
     def add_label(self, label: str) -> int:
         if not isinstance(label, str) or not label:
@@ -91,7 +97,7 @@ class DelimiterParser(TrainablePipe):
         network = self._network.load()
         if label in network.inventory.labels:
             return 0
-        network.inventory.add(labels=[label])
+        network.inventory.add(phrases=[(label, 1)])
         if network.has_weights:
             network.fit_to_inventory()
         return 1
@@ -155,10 +161,12 @@ class DelimiterParser(TrainablePipe):
         words = Sentence(sentence.doc, [t.i for t in tokens], [t.text for t in tokens])
         network, width = self._trained(), max(2 * k, self.beam_width)
         [found] = decode(network.core, network.inventory, [words], width=width, k=k)
-        return [
-            (Parse(len(tags), tags, brackets).to_tree(words.words), float(numpy.exp(log_prob)))
-            for tags, brackets, log_prob in found.candidates
-        ]
+        # Under the binary system, several derivations may give one tree.
+        trees: dict[Tree, float] = {}
+        for tags, brackets, log_prob in found.candidates:
+            tree = Parse(len(tags), tags, brackets).to_tree(words.words)
+            trees[tree] = trees.get(tree, 0.0) + float(numpy.exp(log_prob))
+        return sorted(trees.items(), key=lambda pair: -pair[1])
 
     def _trained(self) -> Network:
         if not self._network.has_weights:
@@ -179,19 +187,12 @@ class DelimiterParser(TrainablePipe):
         validate_get_examples(get_examples, "DelimiterParser.initialize")
         network = self._network.load()
         inventory, trained = network.inventory, network.has_weights
-        if labels is not None:
-            inventory.add(labels["tags"], labels["labels"])
-            inventory.max_unary = max(inventory.max_unary, labels["max_unary"])
-        else:
-            tags, phrase_labels = set(), set()
-            for example in get_examples():
-                if trained and KEY not in example.reference.spans:
-                    continue  # the call is for the sake of another component
-                for target in training_targets(example):
-                    tags.update(filter(None, target.tags))
-                    phrase_labels.update(bracket[0] for bracket in target.brackets)
-                    inventory.note_chains(target.brackets)
-            inventory.add(sorted(tags), sorted(phrase_labels))
+        if labels is None:
+            # For a trained parser, Docs without trees are there for another component's sake.
+            examples = (e for e in get_examples() if not trained or KEY in e.reference.spans)
+            labels = collect_labels(t[1:] for e in examples for t in training_targets(e))
+        inventory.add(labels["tags"], labels["phrases"])
+        inventory.max_unary = max(inventory.max_unary, labels["max_unary"])
         if not inventory.labels or not inventory.tags:
             raise DelimError("the training examples hold no phrase to learn from")
         if not trained:
@@ -233,32 +234,7 @@ class DelimiterParser(TrainablePipe):
         return loss_and_gradients(self.model.ops, scores, gold, self.cfg["span_loss"])
 
     def _prepare(self, examples: Sequence[Example]) -> tuple[Batch, list[Gold]]:
-        inventory = self._trained().inventory
-        targets = [target for example in examples for target in training_targets(example)]
-        gold = [self._encode_gold(target) for target in targets]
-        lengths = numpy.array([len(sentence.tags) for sentence in gold], "int32")
-        machine, moves = get_system(inventory.system).machine, inventory.move_table()
-        phrases, explore = [sentence.phrases for sentence in gold], self.cfg["explore"]
-        batch = Batch(
-            [example.predicted for example in examples],
-            [target.sentence for target in targets],
-            lambda weights: roll_out(machine, weights, moves, lengths, phrases, explore),
-        )
-        return batch, gold
-
-    def _encode_gold(self, target: Target) -> Gold:
-        inventory = self._network.inventory
-        try:
-            tags = [UNKNOWN_TAG if tag is None else inventory.tags[tag] for tag in target.tags]
-            phrases = [(inventory.labels[label], a, b) for label, a, b in target.brackets]
-        except KeyError as error:
-            raise DelimError(
-                f"the gold tree of {' '.join(target.sentence.words)[:60]!r} has the unknown label "
-                f"{error}. Initialize the component with examples that show every label; "
-                "under max_epochs = -1, spaCy shows it the first 100 only."
-            ) from None
-        inventory.note_chains(target.brackets)
-        return Gold(tags, numpy.array(phrases, "int32").reshape(-1, 3))
+        return prepare_batch(self._trained().inventory, examples, self.cfg["explore"])
 
     def _parts(self) -> dict[str, tuple[Callable[[], bytes], Callable[[bytes, str], None]]]:
         network = self._network

@@ -71,6 +71,13 @@ def sentence_starts(doc: Doc) -> list[int]:
     return [0, *(numpy.flatnonzero(doc.to_array(SENT_START)[1:] == 1) + 1).tolist()]
 
 
+def set_sentences(doc: Doc, lengths: Sequence[int]) -> None:
+    if len(doc):
+        flags = numpy.full(len(doc), -1, "int64")
+        flags[numpy.cumsum(lengths) - lengths] = 1
+        doc.from_array([SENT_START], flags.view("uint64"))
+
+
 def _checksums(doc: Doc, lengths: Sequence[int]) -> Iterator[int]:
     spellings = doc.to_array(ORTH).astype("<u8")
     start = 0
@@ -85,9 +92,7 @@ def write_parses(doc: Doc, parses: Sequence[Parse]) -> None:
     if max(lengths, default=0) > MAX_SENTENCE_TOKENS:
         raise DelimError(f"a sentence may have at most {MAX_SENTENCE_TOKENS:,} tokens")
     if not doc.has_annotation("SENT_START"):
-        flags = numpy.full(len(doc), -1, "int64")
-        flags[numpy.cumsum(lengths) - lengths] = 1
-        doc.from_array([SENT_START], flags.view("uint64"))
+        set_sentences(doc, lengths)
     labels: list[str] = []
     ids: list[int] = []
     for parse, checksum in zip(parses, _checksums(doc, lengths)):

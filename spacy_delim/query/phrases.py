@@ -38,7 +38,9 @@ def clauses(item: Any) -> list[Any]:
 def covering(span: Any) -> Any:
     """The smallest constituent that contains a Span or Token."""
     doc = span.doc
-    words = [token for token in ([span] if hasattr(span, "i") else span) if not token.text.isspace()]
+    words = [
+        token for token in ([span] if hasattr(span, "i") else span) if not token.text.isspace()
+    ]
     if not words:
         raise NonConstituentError("The span has no word, so no constituent covers it.")
     found = doc[words[0].i : words[0].i + 1]

@@ -33,7 +33,9 @@ def _one_child(pick: Callable[[Nodes, int], int]) -> Relation:
 def nth_child(place: int) -> Relation:
     """Counting from 1, or from -1 for the last."""
     index = place - 1 if place > 0 else place
-    return _one_child(lambda t, n: t.children[n][index] if len(t.children[n]) >= abs(place) else NO_NODE)
+    return _one_child(
+        lambda t, n: t.children[n][index] if len(t.children[n]) >= abs(place) else NO_NODE
+    )
 
 
 def nth_word(place: int) -> Relation:
@@ -118,7 +120,14 @@ _BEFORE = _then(_then(_any_times(_CHILD.inverse), _LATER), _any_times(_CHILD))
 
 ANYWHERE = Relation(_everything, _everything)
 RELATIONS = {"==": _SAME, "<=": _either(_SAME, _CHILD), "$": _either(_LATER, _LATER.inverse)}
-for _mark, _step in {"": _CHILD, ",": _FIRST, "-": _LAST, "`": _LAST, ":": _ONLY, "#": _HEAD}.items():
+for _mark, _step in {
+    "": _CHILD,
+    ",": _FIRST,
+    "-": _LAST,
+    "`": _LAST,
+    ":": _ONLY,
+    "#": _HEAD,
+}.items():
     RELATIONS[f"<{_mark}"], RELATIONS[f">{_mark}"] = _step, _step.inverse
     RELATIONS[f"<<{_mark}"], RELATIONS[f">>{_mark}"] = _repeated(_step), _repeated(_step).inverse
 for _name, _inverse_name, _step in [

@@ -246,14 +246,18 @@ class _Parser:
             if group.text not in map(str, range(regexes[0].groups + 1)):
                 raise self._refuse(group, f"the regular expression has no group {group.text}")
             self._expect("%")
-            parts.append(matching.Variable(regexes[0], int(group.text), self._name().text, basic=basic))
+            parts.append(
+                matching.Variable(regexes[0], int(group.text), self._name().text, basic=basic)
+            )
         return _joined(AllOf, parts)
 
     def _regex(self, token: _Token) -> re.Pattern[str]:
         source, in_class = token.text[1:-1], False
         for piece in _CLASS_SYNTAX.findall(source):
             if in_class and (piece == "&&" or piece[0] == "["):
-                raise self._refuse(token, "Java's nested classes and && inside […] are not supported")
+                raise self._refuse(
+                    token, "Java's nested classes and && inside […] are not supported"
+                )
             in_class = piece[0] == "[" or (in_class and piece != "]")
         try:
             with warnings.catch_warnings():

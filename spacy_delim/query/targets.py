@@ -26,7 +26,9 @@ class Target(NamedTuple):
         if not hasattr(self.region, "start"):
             return sorted(nodes)
         places = ((node, *self._tokens(node)) for node in sorted(nodes))
-        return [n for n, start, end in places if self.region.start <= start and end <= self.region.end]
+        return [
+            n for n, start, end in places if self.region.start <= start and end <= self.region.end
+        ]
 
     def result(self, node: int) -> Any:
         """A Tree for a Tree; for a Doc or Span, a Span that carries the node's label."""

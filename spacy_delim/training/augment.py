@@ -39,7 +39,9 @@ def drop_apostrophes(tree: Tree) -> Tree:
 
 
 def straight_quotes(tree: Tree) -> Tree:
-    return _respell(tree, lambda tag, word: '"' if word in _DOUBLE_QUOTES else word.replace("’", "'"))
+    return _respell(
+        tree, lambda tag, word: '"' if word in _DOUBLE_QUOTES else word.replace("’", "'")
+    )
 
 
 def curly_quotes(tree: Tree) -> Tree:
@@ -146,7 +148,9 @@ def augment_english(nlp: Language, example: Example, *, level: float) -> Iterato
     if text.rstrip().endswith("?") and random.random() < level:
         plans.append(_QUESTION_REWRITES)
     for plan in plans:
-        chosen = [f for f, share, cue in plan if random.random() < share * level and cue.search(text)]
+        chosen = [
+            f for f, share, cue in plan if random.random() < share * level and cue.search(text)
+        ]
         if not chosen:
             yield example
             continue

@@ -16,7 +16,7 @@ from spacy.vocab import Vocab
 
 from ..errors import DelimError, InputError
 from ..files import PathLike, atomic_write, find_files
-from ..ml.inventory import Inventory
+from ..ml.inventory import collect_labels
 from ..pipeline.alignment import sentences_of
 from ..pipeline.gold import doc_from_parses, doc_from_trees
 from ..pipeline.storage import Parse, read_parses
@@ -63,7 +63,9 @@ def read_sentences(path: PathLike, vocab: Vocab) -> Iterator[tuple[list[str], Pa
     for file in corpus_files(path):
         for doc, parses in read_docs(file, vocab):
             texts = [token.text for token in doc]
-            for sentence, parse in zip(sentences_of(doc, [p.n_tokens for p in parses], texts), parses):
+            for sentence, parse in zip(
+                sentences_of(doc, [p.n_tokens for p in parses], texts), parses
+            ):
                 if sentence.words:
                     yield sentence.words, parse._replace(n_tokens=len(sentence.words))
 
@@ -74,13 +76,7 @@ def read_corpus_trees(path: PathLike) -> list[Tree]:
 
 def read_labels(path: PathLike) -> dict[str, Any]:
     """Every tag and phrase label of a corpus, in the form that `initialize` takes."""
-    inventory = Inventory("delimiter")
-    tags, labels = set(), set()
-    for _, parse in read_sentences(path, Vocab()):
-        tags.update(parse.tags)
-        labels.update(bracket[0] for bracket in parse.brackets)
-        inventory.note_chains(parse.brackets)
-    return {"tags": sorted(tags), "labels": sorted(labels), "max_unary": inventory.max_unary}
+    return collect_labels((p.tags, p.brackets) for _, p in read_sentences(path, Vocab()))
 
 
 def trees_of(doc: Doc) -> list[Tree]:
@@ -136,4 +132,8 @@ class TreeCorpus:
 
     def _example(self, nlp: Language, content: Any, parse: Any) -> Example:
         doc = doc_from_parses(nlp.vocab, content, [parse]) if self.split_sentences else content
-        return example_with_gold_tokens(doc) if self.gold_tokens else Example(nlp.make_doc(doc.text), doc)
+        return (
+            example_with_gold_tokens(doc)
+            if self.gold_tokens
+            else Example(nlp.make_doc(doc.text), doc)
+        )

@@ -19,6 +19,7 @@ from ..files import atomic_path
 from . import checkpoints
 
 MODEL_FOLDER = "model-last"
+_RUN = "training_run"
 # These may change when a run resumes. The rest of the config must stay as it was.
 _FREE_SETTINGS = ("max_steps", "eval_frequency", "total_steps")
 
@@ -34,7 +35,7 @@ def train(config: Config, output: Path, log: Callable[[str], None], use_gpu: int
     names = [settings["train_corpus"], settings["dev_corpus"]]
     train_corpus, dev_corpus = resolve_dot_names(filled, names)
     evaluate = create_evaluation_callback(nlp, dev_corpus, settings["score_weights"])
-    identity = checkpoints.identity_of(_without_free_settings(filled), filled["paths"].values())
+    identity = _identity(config, _FREE_SETTINGS)
     step = checkpoints.restore(output, nlp, optimizer, identity)
     if step:
         log(f"Resuming after step {step}")
@@ -54,6 +55,7 @@ def train(config: Config, output: Path, log: Callable[[str], None], use_gpu: int
         log(f"step {step}  loss {loss / count:.4f}  dev {score * 100:.2f}  {speed:.0f} words/s")
     with nlp.use_params(optimizer.averages):
         nlp.meta["performance"] = scores or evaluate()[1]
+        nlp.meta[_RUN] = _identity(config)
         with atomic_path(output / MODEL_FOLDER) as draft:
             nlp.to_disk(draft)
     checkpoints.remove(output)
@@ -82,8 +84,16 @@ def _run_steps(
     return sum(losses.values()), n_words
 
 
-def _without_free_settings(config: dict[str, Any]) -> str:
-    def keep(section: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in section.items() if key not in _FREE_SETTINGS}
+def is_trained(config: Config, output: Path) -> bool:
+    """Whether the folder holds the finished model of just this config and these corpora."""
+    meta = output / MODEL_FOLDER / "meta.json"
+    return meta.exists() and json.loads(meta.read_bytes()).get(_RUN) == _identity(config)
 
-    return json.dumps(json.loads(json.dumps(config), object_hook=keep), sort_keys=True)
+
+def _identity(config: Config, ignored: tuple[str, ...] = ()) -> str:
+    def keep(section: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in section.items() if key not in ignored}
+
+    filled = config.interpolate()
+    settings = json.dumps(json.loads(json.dumps(filled), object_hook=keep), sort_keys=True)
+    return checkpoints.identity_of(settings, filled.get("paths", {}).values())

@@ -73,9 +73,14 @@ def make_optimizer(
     from .optimizer import ParserOptimizer
 
     rates = (
-        learn_rate * min((step + 1) / (warmup_steps + 1), 1, (1 - step / (total_steps + 1)) / _DECAY)
+        learn_rate
+        * min((step + 1) / (warmup_steps + 1), 1, (1 - step / (total_steps + 1)) / _DECAY)
         for step in range(total_steps + 1)
     )
     return ParserOptimizer(
-        rates, transformer_scale=transformer_scale, muon=muon, decay=weight_decay, averages=use_averages
+        rates,
+        transformer_scale=transformer_scale,
+        muon=muon,
+        decay=weight_decay,
+        averages=use_averages,
     )

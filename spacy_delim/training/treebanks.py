@@ -1,5 +1,6 @@
-"""The open treebanks: where their files lie, how they split, and what training changes in them."""
+"""Known treebanks: where their files lie, how they split, and what training changes in them."""
 
+import re
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -44,7 +45,8 @@ def craft(folder: Path) -> Splits:
 
 
 def mctb(folder: Path) -> Splits:
-    return _group(_files(folder, "data/MCTB_en/*.cleaned.txt"), lambda path: "test")
+    files = _files(folder, "data/MCTB_en/*.cleaned.txt")
+    return _group(files, lambda path: f"mctb/{path.name.partition('.')[0]}")
 
 
 def gum(folder: Path) -> Splits:
@@ -52,7 +54,41 @@ def gum(folder: Path) -> Splits:
     return {"train": [f for genre in genres for f in _files(folder, f"const/GUM_{genre}_*.ptb")]}
 
 
-LAYOUTS = {"masc": masc, "craft": craft, "mctb": mctb, "gum": gum}
+def keyaki(folder: Path) -> Splits:
+    genres = ("aozora", "diet", "law")  # those whose text is openly licensed
+    return _group([f for g in genres for f in _files(folder, f"treebank/{g}_*.psd")], _by_checksum)
+
+
+def _by_number(folder: Path, name: str, ranges: dict[str, list[range]]) -> Splits:
+    """Split the files whose names match, in any case and at any depth, by their number."""
+    numbered = {
+        path: int(found[1])
+        for path in _files(folder, "**/*")
+        if (found := re.fullmatch(name, path.name, re.IGNORECASE))
+    }
+    split_of = {n: split for split, parts in ranges.items() for part in parts for n in part}
+    splits = _group(list(numbered), lambda path: split_of.get(numbered[path]))
+    if missing := [split for split in ranges if split not in splits]:
+        raise InputError(str(folder), None, f"no {missing[0]} files with names like {name}")
+    return splits
+
+
+def ptb(folder: Path) -> Splits:
+    sections = {"train": [range(2, 22)], "dev": [range(22, 23)], "test": [range(23, 24)]}
+    return _by_number(folder, r"wsj_(\d\d)\d\d\.mrg", sections)
+
+
+def ctb(folder: Path) -> Splits:
+    articles = {
+        "train": [range(1, 271), range(440, 1152)],
+        "dev": [range(301, 326)],
+        "test": [range(271, 301)],
+    }
+    return _by_number(folder, r"chtb_(\d+)\.fid", articles)
+
+
+LAYOUTS = {layout.__name__: layout for layout in (masc, craft, mctb, gum, keyaki, ptb, ctb)}
+OPEN_ENGLISH = ("masc", "craft", "gum")  # the bundled models' training data
 
 PHRASE_LABELS = frozenset(
     "ADJP ADVP CONJP EDITED FRAG INTJ LST NAC NML NP PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP VP "

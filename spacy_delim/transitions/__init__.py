@@ -10,14 +10,14 @@ from .system import System
 systems = catalogue.create("spacy_delim", "systems", entry_points=True)
 
 # Imported on request, because a system's file brings in Numba.
-_BUILT_IN = ("delimiter",)
+BUILT_IN = ("delimiter", "arity", "binary", "top-down", "in-order")
 
 
 def get_system(name: str = "delimiter") -> System:
     """The transition system registered under this name."""
-    if name in _BUILT_IN:
+    if name in BUILT_IN:
         import_module(f".{name.replace('-', '_')}", __name__)
     if name not in systems:
-        known = ", ".join(sorted({*_BUILT_IN, *systems.get_all()}))
+        known = ", ".join(sorted({*BUILT_IN, *systems.get_all()}))
         raise DelimError(f"unknown transition system {name!r}; choose from {known}")
     return systems.get(name)()

@@ -15,14 +15,11 @@ from collections.abc import Iterable
 
 from ..trees.tree import Tree
 from . import delimiter_machine, systems
-from .system import Action, Configuration, Move, Symbol, System
+from .system import FINISH, REDUCE, SHIFT, Action, Configuration, Move, Phrase, Symbol, System
 
-SHIFT = Action("Shift")
 D_SHIFT = Action("d-Shift")
 U_REDUCE = Action("u-Reduce")
-REDUCE = Action("Reduce")
 D_REDUCE = Action("d-Reduce")
-FINISH = Action("Finish")
 NT = "Nt"
 
 D = Symbol("D", is_label=False)
@@ -59,8 +56,7 @@ class DelimiterSystem(System):
             stack.append(D)
             config.depth += 1
         if action in (SHIFT, D_SHIFT):
-            stack.append(config.words[config.i])
-            config.i += 1
+            config.shift()
         elif action.label is not None:
             stack.append(Symbol(action.label))
         elif action == U_REDUCE:
@@ -91,7 +87,7 @@ class DelimiterSystem(System):
                 backwards += [U_REDUCE, Action(NT, node.label), D_SHIFT if is_first else SHIFT]
         return backwards[::-1]
 
-    def moves(self, labels: Iterable[str]) -> list[Move]:
+    def moves(self, phrases: Iterable[Phrase]) -> list[Move]:
         kinds = (delimiter_machine.REDUCE, delimiter_machine.D_REDUCE)
         shifts = [Move(delimiter_machine.SHIFT), Move(delimiter_machine.D_SHIFT)]
-        return shifts + [Move(kind, label) for label in labels for kind in kinds]
+        return shifts + [Move(kind, label) for label, _ in phrases for kind in kinds]

@@ -171,4 +171,4 @@ def _due_below(states: ndarray, row: int, gold: ndarray) -> bool:
     return False
 
 
-MACHINE = Machine(legal, apply, features, optimal, dynamic=True)
+MACHINE = Machine(legal, apply, features, optimal)

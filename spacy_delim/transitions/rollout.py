@@ -8,7 +8,7 @@ from numba import types
 from numpy import ndarray
 
 from .scorer import WEIGHTS, Weights, score_moves
-from .search import advance, pointers
+from .search import advance, pointer, pointers
 from .state import (
     APPLY,
     DONE,
@@ -43,12 +43,16 @@ def roll_out(
     gold: list[ndarray],
     explore: float,
 ) -> Lesson:
-    """Follow the gold derivations, or for a share `explore` of sentences the model's own draws."""
+    """Follow the gold derivations, or for a share `explore` of sentences the model's own draws.
+
+    `gold` holds each sentence's phrases for a dynamic oracle, and else a column of move numbers.
+    """
     sizes = numpy.array([len(phrases) for phrases in gold], "int32")
-    explores = numpy.random.random(len(gold)) < (explore if machine.dynamic else 0.0)
+    explores = numpy.random.random(len(gold)) < (explore if machine.optimal else 0.0)
     draws = numpy.random.random(_STEPS_PER_NODE * int(lengths.sum() + sizes.sum()))
+    functions = (*pointers(machine), pointer(machine.optimal or _next_gold_move, OPTIMAL))
     found = _batch_roll_out()(
-        *pointers(machine), weights, moves, lengths, numpy.vstack(gold), sizes, explores, draws
+        *functions, weights, moves, lengths, numpy.vstack(gold), sizes, explores, draws
     )
     return Lesson(*found)
 
@@ -57,6 +61,12 @@ def roll_out(
 def _batch_roll_out() -> Any:
     arrays = (Ints2d, Ints1d, Ints2d, Ints1d, types.boolean[::1], types.float64[::1])
     return _roll_out.compile((LEGAL, APPLY, FEATURES, OPTIMAL, WEIGHTS, *arrays))
+
+
+@compiled
+def _next_gold_move(states: ndarray, row: int, gold: ndarray, moves: ndarray, out: ndarray) -> None:
+    for m in range(len(moves)):
+        out[m] = m == gold[row, 0]
 
 
 @compiled
@@ -106,7 +116,7 @@ def _roll_out(
                 right[step, m] &= allowed[step, m]
                 if right[step, m]:
                     move = m
-            if move < 0:  # the gold tree is deeper than any that the machine builds
+            if move < 0:  # the gold tree is too deep, or needs a move that the model lacks
                 break
             if explores[sentence]:
                 score_moves(

@@ -25,7 +25,6 @@ from .state import (
     N_WORD_SLOTS,
     NEXT_WORD,
     NO_LABEL,
-    OPTIMAL,
     PREVIOUS,
     START,
     Int,
@@ -69,7 +68,7 @@ def search(
 ) -> Derivations:
     """Find up to k trees for each sentence. `weights.words` holds the sentences end to end."""
     margin = PRUNING_MARGIN if k == 1 else numpy.inf
-    functions = pointers(machine)[:3]
+    functions = pointers(machine)
     found = _batch_search()(*functions, weights, moves, lengths, max_unary, width, k, margin)
     return Derivations(*found)
 
@@ -91,8 +90,12 @@ class _Pointer(types.WrapperAddressProtocol):
 
 
 @cache
+def pointer(function: Any, kind: Any) -> Any:
+    return _Pointer(function, kind)
+
+
 def pointers(machine: Machine) -> tuple[Any, ...]:
-    return tuple(map(_Pointer, machine[:4], (LEGAL, APPLY, FEATURES, OPTIMAL)))
+    return tuple(map(pointer, machine[:3], (LEGAL, APPLY, FEATURES)))
 
 
 @cache

@@ -18,7 +18,7 @@ DONE = 3
 BUILT_LABEL = 4  # the phrase that the move completed, or NO_LABEL; it ends at NEXT_WORD
 BUILT_START = 5
 FIRST_OWN_COLUMN = 6
-N_COLUMNS = 16
+N_COLUMNS = 18
 
 # Columns of `moves`, and of an array of phrases.
 KIND, MOVE_LABEL, ARITY = 0, 1, 2
@@ -33,7 +33,7 @@ MAX_NUMBER = 11
 NO_ITEM, A_WORD = 0, 1
 FIRST_LABEL_VALUE = MAX_NUMBER + 1
 
-# No tree is decoded deeper than this, so that tools that recurse can take every one.
+# Decoding keeps trees within this depth, so that tools that recurse can take every one.
 MAX_DEPTH = 150
 
 Int = types.int64

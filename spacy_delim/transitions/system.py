@@ -12,9 +12,18 @@ from ..trees.tree import Tree
 class Action(NamedTuple):
     kind: str
     label: str | None = None
+    arity: int = 0
 
     def __str__(self) -> str:
+        if self.arity:
+            return f"{self.kind}-{self.label}#{self.arity}"
         return self.kind if self.label is None else f"{self.kind}({self.label})"
+
+
+SHIFT = Action("Shift")
+REDUCE = Action("Reduce")
+FINISH = Action("Finish")
+Phrase = tuple[str, int]  # a label and a number of children
 
 
 class Symbol(NamedTuple):
@@ -41,6 +50,10 @@ class Configuration:
     def words_left(self) -> int:
         return len(self.words) - self.i
 
+    def shift(self) -> None:
+        self.stack.append(self.words[self.i])
+        self.i += 1
+
 
 class Move(NamedTuple):
     """One choice that a model scores. It stands for a run of actions whose rest is forced."""
@@ -56,8 +69,8 @@ class Machine(NamedTuple):
     legal: Callable[..., None]
     apply: Callable[..., None]
     features: Callable[..., None]
-    optimal: Callable[..., None]
-    dynamic: bool  # whether `optimal` holds off the gold derivation too
+    # A dynamic oracle. Without one, training follows `System.gold_moves`.
+    optimal: Callable[..., None] | None = None
 
 
 class System(ABC):
@@ -78,8 +91,17 @@ class System(ABC):
         """The derivation of a tree."""
 
     @abstractmethod
-    def moves(self, labels: Iterable[str]) -> list[Move]:
-        """The moves that a model needs for these phrase labels."""
+    def moves(self, phrases: Iterable[Phrase]) -> list[Move]:
+        """The moves that a model needs to build such phrases. Repeats do no harm."""
+
+    def gold_moves(self, tree: Tree) -> list[Move]:
+        """The derivation of a tree in the machine's moves, which leave tags to the tagger."""
+        raise NotImplementedError("a system needs either gold_moves or a dynamic oracle")
+
+    @staticmethod
+    def without_tags(actions: Sequence[Action]) -> list[Action]:
+        """For a system in which the one action after each Shift tags the word."""
+        return [action for before, action in zip([None, *actions], actions) if before != SHIFT]
 
     def derive(self, words: Sequence[str], actions: Iterable[Action]) -> Iterator[Configuration]:
         """Apply the actions in turn, yielding the one, changing configuration after each."""

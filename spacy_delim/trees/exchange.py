@@ -74,14 +74,20 @@ def to_nltk(tree: Tree) -> Any:
     except ImportError:
         raise DelimError("to_nltk needs NLTK: pip install nltk") from None
     # Escaped, because NLTK writes its leaves as they are and could not read them back.
-    return fold(tree, lambda n, children: nltk.Tree(n.label, children or [escape(n.word or "").rstrip()]))
+    return fold(
+        tree, lambda n, children: nltk.Tree(n.label, children or [escape(n.word or "").rstrip()])
+    )
 
 
 def from_nltk(tree: Any) -> Tree:
     def make(node: Any, children: list[Tree | str]) -> Tree | str:
         if isinstance(node, tuple):  # a chunker's (word, tag)
             return Tree(node[1], word=node[0])
-        return unescape(node) if isinstance(node, str) else node_from_parts(str(node.label()), children)
+        return (
+            unescape(node)
+            if isinstance(node, str)
+            else node_from_parts(str(node.label()), children)
+        )
 
     if not hasattr(tree, "label") or not isinstance(tree, list):
         raise DelimError(f"expected an nltk.Tree, not {type(tree).__name__}")

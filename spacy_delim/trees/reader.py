@@ -37,6 +37,12 @@ def looks_like_trees(head: Iterable[str]) -> bool:
     return any(map(_TREE_LINE.match, lines)) and any(map(_TAGGED_WORD.search, lines))
 
 
+def holds_trees(path: str, encoding: str | None) -> bool:
+    return has_tree_suffix(path) or looks_like_trees(
+        islice(read_lines(path, encoding), SNIFF_LINES)
+    )
+
+
 class TreeReader(Iterator[Tree]):
     """A lazy iterator over trees that keeps account of all that it leaves out."""
 
@@ -45,6 +51,7 @@ class TreeReader(Iterator[Tree]):
         sources: Iterable[PathLike],
         *,
         clean: bool = True,
+        as_written: bool = False,
         skip_malformed: bool = False,
         encoding: str | None = None,
     ) -> None:
@@ -53,6 +60,7 @@ class TreeReader(Iterator[Tree]):
         self.ignored_files: list[str] = []  # files in a folder that hold no trees
         self._sources = sources
         self._clean = clean
+        self._as_written = as_written  # not cleaned, and still in its wrapper
         self._skip_malformed = skip_malformed
         self._encoding = encoding
         self._entries = self._read_sources()
@@ -64,24 +72,31 @@ class TreeReader(Iterator[Tree]):
         """The remaining trees, each with its file, line and number."""
         return self._entries
 
+    def omissions(self) -> list[str]:
+        """Messages that account for all that has been left out so far."""
+        counts = {
+            "Malformed trees skipped": len(self.malformed),
+            "Trees of nothing but empty elements or markup": self.empty,
+        }
+        return [
+            *(f"{path}: left out, since it holds no trees" for path in self.ignored_files),
+            *map(str, self.malformed),
+            *(f"{what}: {count:,}" for what, count in counts.items() if count),
+        ]
+
     def _read_sources(self) -> Iterator[Entry]:
         for source in self._sources:
             files = find_files(source)
             ignored_before = len(self.ignored_files)
             for path, in_folder in files:
-                if in_folder and not self._holds_trees(path):
+                if in_folder and not holds_trees(path, self._encoding):
                     self.ignored_files.append(path)
                 else:
-                    yield from self._read_file(display_name(path), read_lines(path, self._encoding))
+                    yield from self.read_file(display_name(path), read_lines(path, self._encoding))
             if len(self.ignored_files) - ignored_before == len(files):
                 raise InputError(str(source), None, "no file in the folder holds bracketed trees")
 
-    def _holds_trees(self, path: str) -> bool:
-        return has_tree_suffix(path) or looks_like_trees(
-            islice(read_lines(path, self._encoding), SNIFF_LINES)
-        )
-
-    def _read_file(self, source: str, lines: Iterable[str]) -> Iterator[Entry]:
+    def read_file(self, source: str, lines: Iterable[str]) -> Iterator[Entry]:
         number = 0
         for line, text in split_records(lines):
             try:
@@ -106,6 +121,8 @@ class TreeReader(Iterator[Tree]):
 
     def _normalize(self, written: Tree) -> Tree | None:
         tree, had_id = drop_id(written)
+        if self._as_written:
+            return tree
         cleaned = clean_tree(tree, starred_is_empty=had_id) if self._clean else tree
         return None if cleaned is None else unwrap(cleaned)
 

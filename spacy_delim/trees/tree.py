@@ -32,7 +32,12 @@ class Tree:
         self._place: tuple[int, int] | None = None
         if not (bool(word) if not self.children else word is None):
             raise ValueError(f"the node {label!r} needs either children or a word")
-        if isinstance(children, str) and children or self.children and type(self.children[0]) is str:
+        if (
+            isinstance(children, str)
+            and children
+            or self.children
+            and type(self.children[0]) is str
+        ):
             raise TypeError(f"children are Trees; write a word as Tree({label!r}, word=...)")
 
     @classmethod
@@ -158,7 +163,9 @@ class Tree:
         return hash(tuple(self._shape()))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        rows = [(n.label, n.word, len(n.children), n.confidence, n._place) for n in post_order(self)]
+        rows = [
+            (n.label, n.word, len(n.children), n.confidence, n._place) for n in post_order(self)
+        ]
         return _from_rows, (rows,)
 
 
@@ -228,3 +235,15 @@ def assemble(words: Sequence[Tree], brackets: Iterable[Bracket]) -> Tree:
     if len(stack) != 1:
         raise ValueError(f"the brackets make {len(stack)} trees, not one")
     return stack[0]
+
+
+def arities(brackets: Iterable[Bracket]) -> Iterator[int]:
+    """The number of children of each post-order bracket."""
+    stack: list[tuple[int, int]] = []
+    for _, start, end in brackets:
+        arity = end - start
+        while stack and stack[-1][0] >= start:
+            first, last = stack.pop()
+            arity -= last - first - 1
+        stack.append((start, end))
+        yield arity

@@ -1,0 +1,78 @@
+"""The `spacy-delim` command. Each subcommand is a file with `add_arguments` and `run`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..errors import DelimError
+from .console import tell
+
+_COMMANDS = {
+    "parse": "parse text, and print one tree for each sentence",
+    "search": "find the nodes that match a Tregex pattern",
+    "measure": "measure syntactic complexity, as CSV",
+    "draw": "draw trees as SVG or HTML",
+    "trace": "show a derivation, action by action",
+    "corpus": "parse a whole collection, resumably",
+    "convert": "turn a treebank into a .spacy corpus, or into clean brackets",
+    "score": "compare predicted with gold trees, as EVALB does",
+    "analyze": "compare predicted with gold trees by arity and delimiter errors",
+    "prepare": "split and convert a known treebank",
+    "train": "train from a spaCy config, resuming from a checkpoint",
+    "bundle": "make a compact, calibrated model from a trained pipeline",
+    "evaluate": "report a model's accuracy and calibration",
+    "compare": "train several transition systems alike, and write a report",
+}
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+
+
+def _read_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="spacy-delim", description="Constituency parsing for spaCy."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, job in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=job, description=f"{job[0].upper()}{job[1:]}.", allow_abbrev=False
+        )
+        if name in argv[:1]:  # only the chosen command pays for its imports
+            module = import_module(f".{name}", __name__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args, rest = parser.parse_known_args(argv)
+    if rest and not hasattr(args, "overrides"):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    args.overrides = rest
+    return args
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        args = _read_arguments(sys.argv[1:] if argv is None else argv)
+        status = args.run(args)
+        sys.stdout.flush()
+        return status or 0
+    except BrokenPipeError:
+        _discard_output()
+        return _PIPE_CLOSED
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except DelimError as error:
+        tell(f"error: {error}")
+    except OSError as error:
+        tell(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard_output()
+    return 1
+
+
+def _discard_output() -> None:
+    """Python would otherwise fail again as it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,60 @@
+import argparse
+import json
+from pathlib import Path
+from statistics import mean
+
+from ..errors import InputError
+from ..evaluation.tables import markdown_table
+from ..files import atomic_write
+from ..pipeline.loading import load_pipeline
+from ..pipeline.scoring import TreeScorer
+from ..training.corpus import corpus_files, read_sentences
+from ..training.evaluate import parse_gold_tokens, raw_text_f1, report
+from .console import add_beam_width, add_params
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model", metavar="MODEL", help="a bundled model's name, or a pipeline's folder"
+    )
+    parser.add_argument("corpus", metavar="CORPUS", help="a .spacy file, or a folder of them")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write the figures as JSON too")
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="LABEL",
+        help="do not score this phrase label",
+    )
+    parser.add_argument(
+        "--raw-text",
+        action="store_true",
+        help="also score from English text, through the tokenizer",
+    )
+    add_beam_width(parser)
+    add_params(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    scorer = TreeScorer(args.params, args.ignore)
+    params, files = scorer.params, corpus_files(args.corpus)
+    nlp = load_pipeline(args.model, args.beam_width)
+    reports = {}
+    for file in files:
+        gold = list(read_sentences(file, nlp.vocab))
+        if not gold:
+            raise InputError(file, None, "the corpus holds no trees")
+        name = file if Path(file).stem in reports else Path(file).stem
+        reports[name] = report(gold, parse_gold_tokens(nlp, gold), params)
+        if args.raw_text:
+            reports[name]["scores"]["f1_from_raw_text"] = raw_text_f1(nlp, gold, scorer)
+    if args.output:
+        with atomic_write(args.output) as stream:
+            print(json.dumps(reports, indent=2), file=stream)
+    for section in reports[name]:
+        rows = {name: figures[section] for name, figures in reports.items()}
+        if section == "scores" and len(rows) > 1:
+            rows["mean"] = {
+                key: mean(row[key] for row in rows.values()) for key in list(rows[name])[1:]
+            }
+        print(markdown_table(section.replace("_", " "), rows), end="\n\n")

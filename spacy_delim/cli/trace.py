@@ -1,0 +1,59 @@
+import argparse
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..files import STDIN, atomic_write
+from ..query.pages import Figure, derivation_page
+from ..transitions import get_system
+from ..transitions.system import System
+from ..trees.escapes import escape
+from ..trees.tree import Tree
+from .inputs import Inputs, add_input_arguments
+
+_MAX_ITEMS = 60  # of a stack, so that the output stays linear in the size of the tree
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    parser.add_argument(
+        "--system",
+        default="delimiter",
+        metavar="NAME",
+        help="delimiter (default), arity, binary, top-down or in-order",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        default=STDIN,
+        metavar="OUT",
+        help="a name that ends in .html gives a page to step through",
+    )
+
+
+def _shown(item: Any) -> str:
+    if not isinstance(item, Tree):
+        return escape(str(item))
+    mark = "" if type(item) is Tree else "*"  # a system's own, unfinished kind of node
+    return f"{escape(item.label)}{mark}({escape(item.word or '…')})"
+
+
+def _lines(figures: Iterable[Figure], system: System) -> Iterator[str]:
+    for tree, place, _ in figures:
+        yield f"# {place}\n"
+        actions = system.oracle(tree)
+        for step, (action, config) in enumerate(
+            zip(actions, system.derive(tree.words, actions)), 1
+        ):
+            items = ["…"] * (len(config.stack) > _MAX_ITEMS) + [
+                *map(_shown, config.stack[-_MAX_ITEMS:])
+            ]
+            yield f"{step:>4}  {action!s:<14} {' '.join(items)}\n"
+        yield f"{tree}\n\n"
+
+
+def run(args: argparse.Namespace) -> None:
+    system = get_system(args.system)
+    figures = (Figure(tree, place) for place, tree in Inputs(args).all_trees())
+    write = derivation_page if args.output.lower().endswith((".html", ".htm")) else _lines
+    with atomic_write(args.output) as stream:
+        stream.writelines(write(figures, system))

@@ -1,0 +1,53 @@
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from spacy.cli._util import parse_config_overrides, setup_gpu
+from spacy.util import load_config
+from thinc.api import Config, ConfigValidationError
+
+from ..errors import DelimError, InputError
+from ..training.loop import MODEL_FOLDER, train
+from .console import tell
+
+
+def add_config_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "config",
+        type=Path,
+        metavar="CONFIG",
+        help="a spaCy config; override its keys as in --paths.train FILE",
+    )
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.set_defaults(overrides=[])
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config_arguments(parser)
+    parser.add_argument("--gpu-id", type=int, default=-1, metavar="N", help="default: the CPU")
+
+
+def read_config(args: argparse.Namespace, extra: dict[str, Any]) -> Config:
+    return load_config(args.config, overrides=parse_config_overrides(list(args.overrides)) | extra)
+
+
+@contextmanager
+def config_errors(path: Path) -> Iterator[None]:
+    from catalogue import RegistryError
+
+    try:
+        yield
+    except (ConfigValidationError, RegistryError) as error:
+        raise InputError(str(path), None, str(error).strip()) from None
+
+
+def run(args: argparse.Namespace) -> None:
+    try:
+        setup_gpu(args.gpu_id, silent=True)
+    except ValueError as error:
+        raise DelimError(str(error)) from None
+    with config_errors(args.config):
+        train(read_config(args, {}), args.output, tell, args.gpu_id)
+    tell(f"Saved {args.output / MODEL_FOLDER}")

@@ -1,0 +1,142 @@
+"""A model's figures on a corpus: overall, by length, by kind of sentence, and of its confidence."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..evaluation.brackets import Counts, kept_edges, match, scored_brackets, scored_form
+from ..evaluation.params import Params
+from ..evaluation.statistics import calibration_error, precision_of_surest
+from ..pipeline.gold import one_sentence
+from ..pipeline.scoring import TreeScorer
+from ..pipeline.storage import Parse, read_parses, write_parses
+from ..trees.tree import Bracket
+
+Gold = Sequence[tuple[list[str], Parse]]
+
+_LENGTHS = {10: "1-10", 20: "11-20", 40: "21-40"}
+_CLOSES_UP = re.compile(r"[,.;:!?%)\]}”’]+|n['’]t|['’](s|re|ve|ll|d|m)?", re.IGNORECASE)
+_OPENS = re.compile(r"[(\[{$“‘#]")
+
+
+class Verdict(NamedTuple):
+    counts: Counts
+    right: list[bool | None]  # for each predicted bracket; None if it is not scored
+    missed: list[Bracket]
+    spurious: list[Bracket]
+
+
+def judge(gold: Parse, brackets: Sequence[Bracket], params: Params) -> Verdict:
+    edges = kept_edges(gold.tags, params)
+    wanted = scored_brackets(gold.brackets, edges, params)
+    forms = [scored_form(bracket, edges, params) for bracket in brackets]
+    found = [form for form in forms if form]
+    pairs = match(wanted, found, params)
+    matched, used = (i in pairs for i in range(len(found))), set(pairs.values())
+    return Verdict(
+        Counts(len(pairs), len(wanted), len(found)),
+        [next(matched) if form else None for form in forms],
+        [bracket for i, bracket in enumerate(wanted) if i not in used],
+        [bracket for i, bracket in enumerate(found) if i not in pairs],
+    )
+
+
+def parse_gold_tokens(nlp: Language, gold: Gold) -> list[Parse]:
+    docs = (one_sentence(Doc(nlp.vocab, words=words)) for words, _ in gold)
+    return [read_parses(doc)[0] for doc in nlp.pipe(docs)]
+
+
+def _kind_of_sentence(gold: Parse) -> str:
+    label = gold.brackets[-1][0] if gold.brackets else ""
+    if label in ("SQ", "SBARQ"):
+        return "question"
+    if label not in ("S", "SINV"):
+        return "fragment"
+    starts_with_verb = any(b[:2] == ("VP", 0) for b in gold.brackets) and gold.tags[0] == "VB"
+    return "imperative" if starts_with_verb else "statement"
+
+
+def _kinds_of_error(verdict: Verdict) -> Iterator[str]:
+    """One kind for each gold bracket that was missed."""
+    extents = {bracket[1:] for bracket in verdict.spurious}
+    edges = {(b[0], side, b[side]) for b in verdict.spurious for side in (1, 2)}
+    for label, start, end in verdict.missed:
+        if (start, end) in extents:
+            yield "wrong label"
+        elif (label, 1, start) in edges:
+            yield "wrong end"
+        else:
+            yield "wrong start" if (label, 2, end) in edges else "phrase absent"
+
+
+def report(gold: Gold, predicted: Sequence[Parse], params: Params) -> dict[str, Any]:
+    total, tags = Counts(), Counts()
+    groups: dict[str, dict[str, Counts]] = {
+        "length": defaultdict(Counts),
+        "kind": defaultdict(Counts),
+    }
+    errors: Counter[str] = Counter()
+    phrases, sentences = [], []
+    for (words, wanted), found in zip(gold, predicted):
+        verdict = judge(wanted, found.brackets, params)
+        length = next((name for top, name in _LENGTHS.items() if len(words) <= top), "41+")
+        for counts in (total, groups["length"][length], groups["kind"][_kind_of_sentence(wanted)]):
+            counts.add(verdict.counts)
+        tags.add(Counts(sum(a == b for a, b in zip(wanted.tags, found.tags)), len(words)))
+        errors.update(_kinds_of_error(verdict))
+        confidence = found.confidence or ()
+        sentences.append((confidence[0], verdict.counts.is_exact))
+        pairs = zip(confidence[1 + len(words) :], verdict.right)
+        phrases += [(sure, right) for sure, right in pairs if right is not None]
+    sure, right = numpy.array(phrases, float).reshape(-1, 2).T
+    return {
+        "scores": {
+            "sentences": len(gold),
+            "precision": 100 * total.precision,
+            "recall": 100 * total.recall,
+            "f1": 100 * total.f1,
+            "exact": 100 * float(numpy.mean([exact for _, exact in sentences])),
+            "tags": 100 * tags.recall,
+        },
+        **{
+            f"f1_by_{group}": {name: 100 * counts.f1 for name, counts in sorted(parts.items())}
+            for group, parts in groups.items()
+        },
+        "confidence": {
+            "phrase_ece": calibration_error(sure, right),
+            "sentence_ece": calibration_error(*numpy.array(sentences, float).T),
+            "precision_of_surest_80%": precision_of_surest(sure, right, 0.8),
+        },
+        "missed_brackets": dict(errors.most_common()),
+    }
+
+
+def _as_typed(words: Sequence[str], tags: Sequence[str]) -> tuple[list[str], list[bool]]:
+    """English words and the spaces after them, as a person would type the sentence."""
+    words = ['"' if word in ("``", "''") else word for word in words]
+    spaces = [
+        not (
+            _OPENS.fullmatch(words[i])
+            or _CLOSES_UP.fullmatch(words[i + 1])
+            and tags[i + 1] != "``"
+            or tags[i] in ("``", "HYPH")
+            or tags[i + 1] in ("''", "HYPH")
+        )
+        for i in range(len(words) - 1)
+    ]
+    return words, [*spaces, False]
+
+
+def raw_text_f1(nlp: Language, gold: Gold, scorer: TreeScorer) -> float:
+    """F1 when each sentence is typed out, and the pipeline finds tokens and sentences itself."""
+    references = [Doc(nlp.vocab, *_as_typed(words, parse.tags)) for words, parse in gold]
+    for doc, (_, parse) in zip(references, gold):
+        write_parses(doc, [parse])
+    parsed: Iterable[Doc] = nlp.pipe(doc.text for doc in references)
+    return 100 * scorer(map(Example, parsed, references))["const_f"]

@@ -1,0 +1,61 @@
+"""Turning a trained pipeline into a bundle: compact weights, and confidence calibrated on dev."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..errors import DelimError
+from ..evaluation.params import Params
+from ..files import atomic_path
+from ..ml import calibration
+from ..ml.bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_bundled
+from ..ml.decoding import decode
+from ..ml.network import Network
+from ..ml.sentences import Sentence, is_listener
+from ..pipeline.loading import parser_of
+from .evaluate import Gold, judge
+
+
+def write_bundle(nlp: Language, dev: Gold, params: Params, folder: Path) -> None:
+    parser = parser_of(nlp)
+    network = parser._network.load()
+    if is_listener(network.core):
+        raise DelimError("a parser that listens to another component cannot be bundled alone")
+    if folder.exists() and {p.name for p in folder.iterdir()} - {DESCRIPTION_FILE, WEIGHTS_FILE}:
+        raise DelimError(f"{folder} holds other files; give a new folder, or a bundle to replace")
+    if network.architecture is None:
+        network.architecture = nlp.config.interpolate()["components"][parser.name]["model"]
+    network.beam_width = parser.beam_width
+    with atomic_path(folder) as draft:
+        network.write_bundle(draft)
+        # Calibrate the weights as they will be loaded, after rounding.
+        rounded = Network(build_bundled(str(draft)), network.inventory.system).load()
+        rounded.calibration = _calibrate(nlp, rounded, dev, params)
+        (draft / DESCRIPTION_FILE).write_bytes(rounded.description())
+
+
+def _calibrate(
+    nlp: Language, network: Network, dev: Gold, params: Params
+) -> calibration.Calibration:
+    sentences = [Sentence(Doc(nlp.vocab, words=w), range(len(w)), w) for w, _ in dev]
+    features: dict[str, list[Any]] = defaultdict(list)
+    right: dict[str, list[Any]] = defaultdict(list)
+    for found in decode(network.core, network.inventory, sentences, width=network.beam_width):
+        for kind, rows in found.features.items():
+            features[kind].append(rows)
+        for number, candidate in zip(found.sentences, found.candidates):
+            gold = dev[number][1]
+            verdict = judge(gold, candidate.brackets, params)
+            right["tag"] += [a == b for a, b in zip(gold.tags, candidate.tags)]
+            right["phrase"] += verdict.right
+            right["sentence"].append(verdict.counts.is_exact)
+    fitted = {}
+    for kind, parts in features.items():
+        outcomes = numpy.array(right[kind], float)
+        scored = ~numpy.isnan(outcomes)
+        fitted[kind] = calibration.fit(numpy.vstack(parts)[scored], outcomes[scored])
+    return fitted
