@@ -52,7 +52,7 @@ def score_sentence(gold: Tree, predicted: Tree | None, params: Params) -> Senten
 
 
 def _count_crossing(gold: list[Bracket], predicted: list[Bracket], n_words: int) -> int:
-    """A bracket crosses if the smallest gold one around one of its edges stops short of the other."""
+    """A bracket crosses if the smallest gold one around one edge stops short of the other."""
     pending = sorted(((start, end) for _, start, end in gold), key=lambda b: (-b[0], b[1]))
     around, stack = [], [(0, n_words + 1)]
     for edge in range(n_words + 1):

@@ -1,11 +1,12 @@
 """A parser's learned state: its Thinc model and all that is needed to use or rebuild it."""
 
+import hashlib
 import json
 import threading
 from pathlib import Path
 from typing import Any
 
-from thinc.api import Model
+from thinc.api import Model, to_numpy
 
 from ..errors import DelimError, InputError
 from .bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_architecture, find_bundle, is_shell
@@ -85,6 +86,16 @@ class Network:
 
     def weights(self) -> bytes:
         return self.core.to_bytes()
+
+    def digest(self) -> bytes:
+        """The same for the same model, in any process. A transformer's bytes would not be."""
+        digest = hashlib.sha256(self.description())
+        for node in self.core.walk():
+            arrays = [node.get_param(name) for name in node.param_names if node.has_param(name)]
+            arrays += [p.detach().cpu().numpy() for s in node.shims for p in s._model.parameters()]
+            for array in arrays:
+                digest.update(to_numpy(array).tobytes())
+        return digest.digest()
 
     def restore_weights(self, data: bytes, source: str) -> None:
         """Call after `restore_description`. The installed bundle plays no part."""

@@ -17,8 +17,10 @@ _LIST_MARK = re.compile(r"[-*•‣◦]|\d{1,2}[.)]?")
 # A word such as "U.S." or "etc." keeps its full stop, so only the next word shows a boundary.
 _TITLES = frozenset(["Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St.", "vs.", "v.", "e.g.", "i.e."])
 _SENTENCE_OPENERS = frozenset(
-    "The This That These Those There It He She We They You But However Then Our His Her Their "
-    "What When Why How If In".split()  # noqa: SIM905
+    """
+    The This That These Those There It He She We They You But However Then Our His Her Their
+    What When Why How If In
+    """.split()
 )
 # Abbreviations from which spaCy's tokenizer splits the full stop.
 _BEFORE_NUMBER = frozenset(["no", "nos", "fig", "figs", "eq", "p", "pp", "vol", "art", "sec", "ch"])

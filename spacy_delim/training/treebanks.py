@@ -91,12 +91,16 @@ LAYOUTS = {layout.__name__: layout for layout in (masc, craft, mctb, gum, keyaki
 OPEN_ENGLISH = ("masc", "craft", "gum")  # the bundled models' training data
 
 PHRASE_LABELS = frozenset(
-    "ADJP ADVP CONJP EDITED FRAG INTJ LST NAC NML NP PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP VP "
-    "WHADJP WHADVP WHNP WHPP X".split()  # noqa: SIM905
+    """
+    ADJP ADVP CONJP EDITED FRAG INTJ LST NAC NML NP PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP
+    VP WHADJP WHADVP WHNP WHPP X
+    """.split()
 )
 TAGS = frozenset(
-    "$ '' , -LRB- -RRB- . : ADD AFX CC CD DT EX FW GW HYPH IN JJ JJR JJS LS MD NFP NN NNP NNPS NNS "
-    "PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX ``".split()  # noqa: SIM905
+    """
+    $ '' , -LRB- -RRB- . : ADD AFX CC CD DT EX FW GW HYPH IN JJ JJR JJS LS MD NFP NN NNP NNPS
+    NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX ``
+    """.split()
 )
 _RENAMED_TAGS = {"PRO$": "PRP$", "BES": "VBZ", "HVS": "VBZ", "'": "''", "#": "$", "SU": "SYM"}
 _RENAMED_TAGS |= {"-LSB-": "-LRB-", "-RSB-": "-RRB-"}

@@ -1,0 +1,143 @@
+title: "spacy-delim: constituency parsers"
+description: "Prepares treebanks, trains and evaluates the bundled models, and compares transition systems. Set a variable as in `spacy project run all . --vars.treebanks FOLDER`. An interrupted training resumes from its checkpoint."
+
+vars:
+  # Holds masc, craft, mctb, gum and keyaki, each as a checkout or as the archive NAME.zip.
+  treebanks: "assets/treebanks"
+  raw_text: "assets/text"
+  # For evaluate and package: en_fast or en_accurate, as trained here.
+  model: "en_fast"
+  version: "0.1.0"
+  gpu: -1
+  # For the paper workflow: its train, dev and test corpora.
+  paper_train: "corpus/en/train/masc.spacy"
+  paper_dev: "corpus/en/dev/masc.spacy"
+  paper_test: "corpus/en/test/masc.spacy"
+  paper_params: "configs/collins.prm"
+  # Licensed treebanks: folders that hold the wsj_*.mrg and chtb_*.fid files.
+  ptb: "assets/ptb"
+  ctb: "assets/ctb"
+  ctb_encoding: "gb18030"
+  steps: 10000
+
+directories: ["assets", "corpus", "training", "metrics", "packages"]
+
+assets:
+  - dest: "assets/treebanks/masc.zip"
+    url: "https://github.com/oanc/masc/archive/bd0d4ed769f42ef11a7493af7f3666d829139e5e.zip"
+    description: "MASC (Ide et al.), CC BY 3.0 US"
+  - dest: "assets/treebanks/craft.zip"
+    url: "https://github.com/UCDenver-ccp/CRAFT/archive/2abe82b8bb8089448b84937d5f61d8c218011322.zip"
+    description: "CRAFT (Verspoor et al.), CC BY 3.0"
+  - dest: "assets/treebanks/mctb.zip"
+    url: "https://github.com/RingoS/multi-domain-parsing-analysis/archive/8c046c331a3ef2cebb629f03d5b7da6670ac62b0.zip"
+    description: "MCTB (Yang et al. 2022), MIT; for testing only"
+  - dest: "assets/treebanks/gum.zip"
+    url: "https://github.com/amir-zeldes/gum/archive/72ce5ac14978a324c2fd18d49484e65292cbe316.zip"
+    description: "GUM (Zeldes et al.); four genres under CC BY 4.0, for training only"
+  - dest: "assets/treebanks/keyaki.zip"
+    url: "https://github.com/ajb129/KeyakiTreebank/archive/0750f5bb4ed8c87662355d803c84a738d438fd5d.zip"
+    description: "The Keyaki Treebank (Butler et al.), CC BY 4.0"
+
+workflows:
+  all: [convert, train, evaluate, package]
+  demo: [demo-convert, demo-train, demo-evaluate, demo-package]
+  paper: [convert, compare]
+
+commands:
+  - name: convert
+    help: "Split and convert the English treebanks"
+    script:
+      - 'python -m spacy_delim prepare masc "${vars.treebanks}/masc" corpus/en'
+      - 'python -m spacy_delim prepare craft "${vars.treebanks}/craft" corpus/en'
+      - 'python -m spacy_delim prepare gum "${vars.treebanks}/gum" corpus/en'
+      - 'python -m spacy_delim prepare mctb "${vars.treebanks}/mctb" corpus/en'
+    deps: ["${vars.treebanks}"]
+    outputs: ["corpus/en"]
+
+  - name: train
+    help: "Train a model on the treebanks, and bundle it"
+    script:
+      - "python -m spacy_delim train configs/${vars.model}.cfg -o training/${vars.model} --gpu-id ${vars.gpu} --paths.train corpus/en/train --paths.dev corpus/en/dev"
+      - "python -m spacy_delim bundle training/${vars.model}/model-last corpus/en/dev/masc.spacy training/bundles/${vars.model} --beam-width 4"
+    deps: ["configs/${vars.model}.cfg", "corpus/en/train", "corpus/en/dev"]
+    outputs: ["training/bundles/${vars.model}"]
+
+  - name: evaluate
+    help: "Score the bundle on the test splits"
+    script:
+      - "python -m spacy_delim evaluate training/bundles/${vars.model} corpus/en/test -o metrics/${vars.model}.json"
+      - "python -m spacy_delim evaluate training/bundles/${vars.model} corpus/en/mctb --ignore NML --ignore ROOT -o metrics/${vars.model}-mctb.json"
+    deps: ["training/bundles/${vars.model}", "corpus/en/test", "corpus/en/mctb"]
+    outputs: ["metrics/${vars.model}.json", "metrics/${vars.model}-mctb.json"]
+
+  - name: package
+    help: "Make an installable spaCy pipeline of the bundle"
+    script:
+      - "python -m spacy assemble configs/assemble.cfg training/pipelines/${vars.model} --components.delimiter_parser.model.name training/bundles/${vars.model}"
+      - "python -m spacy package training/pipelines/${vars.model} packages --name delim_${vars.model} --version ${vars.version} --build wheel --force"
+    deps: ["training/bundles/${vars.model}"]
+    outputs: ["packages/en_delim_${vars.model}-${vars.version}"]
+
+  - name: compare
+    help: "Train all five transition systems alike, and write training/paper/report.md"
+    script:
+      - 'python -m spacy_delim compare configs/paper.cfg -o training/paper --paths.train "${vars.paper_train}" --paths.dev "${vars.paper_dev}" --test "${vars.paper_test}" --params "${vars.paper_params}" --paths.params "${vars.paper_params}"'
+    deps: ["configs/paper.cfg", "${vars.paper_train}", "${vars.paper_dev}", "${vars.paper_test}"]
+    outputs: ["training/paper/report.md", "training/paper/report.json", "training/paper/report.svg"]
+
+  - name: keyaki
+    help: "Convert, train and score Japanese"
+    script:
+      - 'python -m spacy_delim prepare keyaki "${vars.treebanks}/keyaki" corpus/keyaki'
+      - "python -m spacy_delim train configs/paper.cfg -o training/keyaki --paths.train corpus/keyaki/train --paths.dev corpus/keyaki/dev --paths.params configs/pu.prm"
+      - "python -m spacy_delim evaluate training/keyaki/model-last corpus/keyaki/test --params configs/pu.prm -o metrics/keyaki.json"
+    deps: ["${vars.treebanks}", "configs/paper.cfg"]
+    outputs: ["training/keyaki/model-last", "metrics/keyaki.json"]
+
+  - name: ptb
+    help: "The Penn Treebank: train on sections 2-21, choose on 22, score 23"
+    script:
+      - 'python -m spacy_delim prepare ptb "${vars.ptb}" corpus/ptb'
+      - "python -m spacy_delim train configs/treebank.cfg -o training/ptb --gpu-id ${vars.gpu} --paths.train corpus/ptb/train --paths.dev corpus/ptb/dev --nlp.lang en --training.max_steps ${vars.steps}"
+      - "python -m spacy_delim evaluate training/ptb/model-last corpus/ptb/test -o metrics/ptb.json"
+    deps: ["${vars.ptb}", "configs/treebank.cfg"]
+    outputs: ["training/ptb/model-last", "metrics/ptb.json"]
+
+  - name: ctb
+    help: "The Chinese Treebank 5.1: train on 1-270 and 440-1151, choose on 301-325, score 271-300"
+    script:
+      - 'python -m spacy_delim prepare ctb "${vars.ctb}" corpus/ctb --encoding ${vars.ctb_encoding}'
+      - "python -m spacy_delim train configs/treebank.cfg -o training/ctb --gpu-id ${vars.gpu} --paths.train corpus/ctb/train --paths.dev corpus/ctb/dev --paths.params configs/pu.prm --training.max_steps ${vars.steps}"
+      - "python -m spacy_delim evaluate training/ctb/model-last corpus/ctb/test --params configs/pu.prm -o metrics/ctb.json"
+    deps: ["${vars.ctb}", "configs/treebank.cfg"]
+    outputs: ["training/ctb/model-last", "metrics/ctb.json"]
+
+  - name: demo-convert
+    help: "Convert the small, model-labelled sample"
+    script:
+      - "python -m spacy_delim convert assets/sample-train.mrg corpus/demo/train.spacy"
+      - "python -m spacy_delim convert assets/sample-dev.mrg corpus/demo/dev.spacy"
+    deps: ["assets/sample-train.mrg", "assets/sample-dev.mrg"]
+    outputs: ["corpus/demo/train.spacy", "corpus/demo/dev.spacy"]
+
+  - name: demo-train
+    help: "Train a toy parser on the sample"
+    script:
+      - "python -m spacy train configs/paper.cfg -o training/demo --paths.train corpus/demo/train.spacy --paths.dev corpus/demo/dev.spacy --nlp.lang en --training.max_steps 100 --training.eval_frequency 50 --training.optimizer.warmup_steps 10"
+    deps: ["configs/paper.cfg", "corpus/demo/train.spacy", "corpus/demo/dev.spacy"]
+    outputs: ["training/demo/model-best"]
+
+  - name: demo-evaluate
+    help: "Score the toy parser"
+    script:
+      - "python -m spacy_delim evaluate training/demo/model-best corpus/demo/dev.spacy -o metrics/demo.json"
+    deps: ["training/demo/model-best", "corpus/demo/dev.spacy"]
+    outputs: ["metrics/demo.json"]
+
+  - name: demo-package
+    help: "Make a Python package of the toy parser"
+    script:
+      - "python -m spacy package training/demo/model-best packages --name delim_demo --version ${vars.version} --build none --force"
+    deps: ["training/demo/model-best"]
+    outputs: ["packages/en_delim_demo-${vars.version}"]

@@ -1,0 +1,89 @@
+import argparse
+import os
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ..collection import executors
+from ..collection.output import OutputFolder
+from ..collection.records import Source, read_shards, size_of
+from ..collection.worker import SUFFIXES, Job, load_model
+from ..errors import DelimError
+from ..files import STDIN, find_files
+from .console import add_encoding, add_model, positive, tell
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="IN", help="a file, folder or glob of text and .jsonl files"
+    )
+    parser.add_argument("output", type=Path, metavar="OUT", help="a folder for the shards")
+    parser.add_argument("--format", choices=list(SUFFIXES), default="jsonl")
+    parser.add_argument(
+        "--text-field", default="text", metavar="KEY", help="in JSONL; default: text"
+    )
+    parser.add_argument(
+        "--shard-size",
+        type=positive,
+        default=250_000,
+        metavar="N",
+        help="in characters of input; default: %(default)s",
+    )
+    parser.add_argument(
+        "--workers", type=positive, metavar="N", help="default: 1, or on Ray every core"
+    )
+    parser.add_argument("--ray", metavar="ADDRESS", help="a Ray cluster, or local to start one")
+    add_model(parser)
+    add_encoding(parser)
+
+
+def _sources(source: str, output: Path) -> list[Source]:
+    if source == STDIN or (
+        os.path.exists(source) and not os.path.isdir(source) and not os.path.isfile(source)
+    ):
+        raise DelimError("a run cannot resume from a pipe; save the input to a file")
+    inside = output.resolve()
+    paths = [
+        os.path.abspath(p)
+        for p, _ in find_files(source)
+        if not Path(p).resolve().is_relative_to(inside)
+    ]
+    if not paths:
+        raise DelimError(f"all of {source} lies inside the output folder")
+    top = source if os.path.isdir(source) else os.path.commonpath(map(os.path.dirname, paths))
+    return [Source(path, Path(os.path.relpath(path, top)).as_posix()) for path in paths]
+
+
+def run(args: argparse.Namespace) -> None:
+    sources = _sources(args.source, args.output)
+    model = os.path.abspath(args.model) if os.path.isdir(args.model) else args.model
+    job = Job(model, args.beam_width, load_model(model, args.beam_width)[1], args.format)
+    settings = {
+        "model or beam width": job.digest,
+        "format": args.format,
+        "shard size": args.shard_size,
+        "text field": args.text_field,
+        "encoding": args.encoding,
+    }
+    folder = OutputFolder(args.output, SUFFIXES[args.format])
+    shards = read_shards(sources, args.shard_size, args.text_field, args.encoding)
+    pending = (shard for shard in shards if not folder.is_done(shard.number))
+    if args.ray:
+        results = executors.run_on_ray(job, pending, args.ray, args.workers)
+    elif (args.workers or 1) > 1:
+        results = executors.run_in_pool(job, pending, args.workers)
+    else:
+        results = executors.run_here(job, pending)
+    total = sum(map(size_of, sources))
+    with (
+        folder.claimed(settings, sources),
+        tqdm(total=total, unit="B", unit_scale=True, mininterval=1) as bar,
+    ):
+        for shard, result in results:
+            folder.write(shard.number, result)
+            for fault in result.faults:
+                bar.write(fault, file=bar.fp)
+            bar.update(shard.progress - bar.n)
+        bar.update(total - bar.n)
+    if n_faults := folder.count_faults():
+        tell(f"Bad records left out: {n_faults:,}. They are listed in {args.output}/*.errors.log")

@@ -1,0 +1,1 @@
+"""Parsing a whole collection into shards, resumably, on one machine or on many."""

@@ -1,0 +1,90 @@
+"""Where shards are parsed: in this process, in a pool of processes, or on a Ray cluster."""
+
+import multiprocessing
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any
+
+from ..errors import DelimError
+from .records import Shard
+from .worker import Job, Result, process_shard
+
+Results = Iterator[tuple[Shard, Result]]
+_RETRIES = 5  # of a shard whose Ray worker died
+_RESUME = "run the same command again to go on"
+
+
+def _in_order(
+    shards: Iterable[Shard],
+    submit: Callable[[Shard], Any],
+    wait: Callable[[Any], Result],
+    workers: Callable[[], int],
+) -> Results:
+    """Keep every worker busy, with only a few shards in memory."""
+    under_way: deque[tuple[Shard, Any]] = deque()
+    for shard in shards:
+        under_way.append((shard, submit(shard)))
+        while len(under_way) >= 2 * workers():
+            oldest, handle = under_way.popleft()
+            yield oldest, wait(handle)
+    yield from ((shard, wait(handle)) for shard, handle in under_way)
+
+
+def run_here(job: Job, shards: Iterable[Shard]) -> Results:
+    return ((shard, process_shard(job, shard)) for shard in shards)
+
+
+def _end_with_parent() -> None:
+    """After a kill -9 of the command, its workers would otherwise wait for ever."""
+
+    def watch() -> None:
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def run_in_pool(job: Job, shards: Iterable[Shard], workers: int) -> Results:
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _end_with_parent)
+    try:
+        yield from _in_order(
+            shards,
+            lambda s: pool.submit(process_shard, job, s),
+            lambda f: f.result(),
+            lambda: workers,
+        )
+    except BrokenProcessPool:
+        raise DelimError(f"a worker was killed, perhaps for lack of memory; {_RESUME}") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def run_on_ray(job: Job, shards: Iterable[Shard], address: str, workers: int | None) -> Results:
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    try:
+        import ray
+    except ImportError:
+        raise DelimError(
+            '--ray needs Ray: in the source folder, run pip install ".[ray]"'
+        ) from None
+    options = {"num_cpus": workers, "include_dashboard": False} if address == "local" else {}
+    try:
+        ray.init(address, logging_level="ERROR", log_to_driver=False, **options)
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise DelimError(f"cannot reach Ray at {address}: {error}") from None
+    # Ray reuses a worker's process from task to task, and with it the loaded model.
+    task = ray.remote(num_cpus=1, max_retries=_RETRIES)(process_shard)
+
+    def cores() -> int:
+        return workers or max(int(ray.cluster_resources().get("CPU", 1)), 1)
+
+    try:
+        yield from _in_order(shards, lambda shard: task.remote(job, shard), ray.get, cores)
+    except ray.exceptions.RayError as error:
+        raise DelimError(f"Ray failed: {getattr(error, 'cause', error)}; {_RESUME}") from None
+    finally:
+        ray.shutdown()

@@ -1,0 +1,141 @@
+import errno
+import json
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+import spacy
+from spacy.tokens import DocBin
+from support import COMMAND, ROOT
+
+from spacy_delim import read_trees
+
+SAMPLE = (ROOT / "assets" / "sample.txt").read_text().splitlines()
+SMALL = ("--shard-size", "1500")
+
+
+@pytest.fixture(autouse=True)
+def collection(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in" / "more").mkdir(parents=True)
+    lines = [
+        json.dumps({"id": i, "text": text, "sentences": "mine"})
+        for i, text in enumerate(SAMPLE * 10)
+    ]
+    lines[3:3] = ["{broken", '{"text": 5}', r'{"text": "\ud800"}', "[" * 100_000]
+    (tmp_path / "in" / "a.jsonl").write_text("\n".join(lines))
+    (tmp_path / "in" / "more" / "b.txt").write_text("A heading\n\nIt rains.\n")
+    (tmp_path / "in" / "more" / "c.txt").write_bytes(b"Fine.\ncaf\xe9")
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_fields_are_kept_and_bad_records_are_logged(cli, tmp_path):
+    status, _, err = cli("corpus", "in", "out", *SMALL)
+    records = [
+        json.loads(x)
+        for p in sorted((tmp_path / "out").glob("*.jsonl"))
+        for x in p.read_text().splitlines()
+    ]
+    assert status == 0 and [r["id"] for r in records] == [*range(len(SAMPLE) * 10), "more/b.txt"]
+    assert records[0]["sentences"] == "mine" and records[0]["_sentences"][0]["text"] == SAMPLE[0]
+    log = "".join(path.read_text() for path in sorted((tmp_path / "out").glob("*.errors.log")))
+    assert [line.split(":")[0] for line in log.splitlines()] == [
+        *(f"a.jsonl, line {n}" for n in range(4, 8)),
+        "more/c.txt, line 2",
+    ]
+    assert "left out: 5" in err
+
+
+def test_brackets_and_docbins_hold_the_same_trees(cli, tmp_path):
+    assert (
+        cli("corpus", "in", "mrg", "--format", "brackets")[0]
+        == cli("corpus", "in", "bin", "--format", "docbin")[0]
+        == 0
+    )
+    docs = list(DocBin().from_disk("bin/000000.spacy").get_docs(spacy.vocab.Vocab()))
+    trees = list(read_trees("mrg/*.mrg"))
+    index = [json.loads(line) for line in (tmp_path / "mrg/000000.index").read_text().splitlines()]
+    assert [(r["id"], trees[slice(*r["trees"])]) for r in index] == [
+        (d.user_data["id"], d._.trees) for d in docs
+    ]
+
+
+def test_a_killed_run_resumes_to_the_same_output(cli, tmp_path):
+    cli("corpus", "in", "whole", *SMALL)
+    with subprocess.Popen([*COMMAND, "corpus", "in", "out", "--workers", "2", *SMALL]) as process:
+        wait_for((tmp_path / "out" / "000002.jsonl").exists)
+        process.kill()
+    assert len(contents(tmp_path / "out")) < len(contents(tmp_path / "whole"))
+    assert cli("corpus", "in", "out", *SMALL)[0] == 0
+    assert contents(tmp_path / "out") == contents(tmp_path / "whole")
+
+
+def test_a_full_disk_stops_the_run_and_it_resumes(cli, tmp_path, monkeypatch):
+    room = iter(range(5))
+
+    def fsync(descriptor):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    cli("corpus", "in", "whole", "--format", "brackets", *SMALL)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        status, _, err = cli("corpus", "in", "out", "--format", "brackets", *SMALL)
+    assert status == 1 and "No space left" in err
+    assert cli("corpus", "in", "out", "--format", "brackets", *SMALL)[0] == 0
+    assert contents(tmp_path / "out") == contents(tmp_path / "whole")
+
+
+def test_it_refuses_another_model_changed_input_and_a_folder_in_use(cli, tmp_path):
+    assert cli("corpus", "in/more", "out")[0] == 0
+    assert (
+        "another model"
+        in cli("corpus", "in/more", "out", "--model", ROOT / "tests/fixtures/format-1/bundle")[2]
+    )
+    (tmp_path / "in" / "more" / "b.txt").write_text("A heading\n\nIt pours.\n")
+    assert "b.txt has changed" in cli("corpus", "in/more", "out")[2]
+    assert (
+        "other files"
+        in cli("corpus", "in/more", ".")[2] + cli("corpus", "in/a.jsonl", "in/more")[2]
+    )
+
+
+def test_two_ray_nodes_with_a_killed_worker_give_the_same_output(cli, tmp_path):
+    cluster_utils = pytest.importorskip("ray.cluster_utils")
+    psutil = pytest.importorskip("psutil")
+    cli("corpus", "in", "whole", *SMALL)
+    node = {"num_cpus": 1, "object_store_memory": 100_000_000}
+    cluster = cluster_utils.Cluster(
+        initialize_head=True, head_node_args=node | {"include_dashboard": False}
+    )
+    try:
+        cluster.add_node(**node)
+        with subprocess.Popen(
+            [*COMMAND, "corpus", "in", "out", "--ray", cluster.address, *SMALL]
+        ) as process:
+            wait_for((tmp_path / "out" / "000002.jsonl").exists)
+
+            def kill_a_busy_worker():
+                for child in psutil.Process().children(recursive=True):
+                    if " ".join(child.cmdline()).startswith("ray::process_shard"):
+                        child.send_signal(signal.SIGKILL)
+                        return True
+                assert process.poll() is None
+
+            wait_for(kill_a_busy_worker)
+        assert process.returncode == 0
+    finally:
+        cluster.shutdown()
+    assert contents(tmp_path / "out") == contents(tmp_path / "whole")

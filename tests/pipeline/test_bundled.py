@@ -1,0 +1,172 @@
+import json
+import shutil
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.tokens import Doc
+from support import CASES, ROOT
+
+from spacy_delim import DelimError, Tree, explain
+from spacy_delim.ml import architectures, bundled
+from spacy_delim.pipeline.gold import one_sentence
+from spacy_delim.pipeline.streaming import parse_text, pieces
+
+TEXTS = [json.loads(line) for line in (CASES / "texts.jsonl").read_text().splitlines()]
+SAMPLE = (ROOT / "assets" / "sample.txt").read_text().splitlines()
+
+
+def assert_valid(doc):
+    assert len(doc._.trees) == len(list(doc.sents))
+    for tree, sentence in zip(doc._.trees, doc.sents):
+        words = [token.text for token in sentence if not token.is_space]
+        assert (tree.words if tree else []) == words
+        if tree:
+            assert Tree.from_string(str(tree)).brackets() == tree.brackets()
+            assert len(pytest.importorskip("nltk").Tree.fromstring(str(tree)).leaves()) == len(
+                words
+            )
+
+
+@pytest.mark.parametrize(
+    "text, brackets",
+    [
+        (
+            "The cat sat on the mat.",
+            "(S (NP (DT The) (NN cat)) (VP (VBD sat) (PP (IN on) (NP (DT the) (NN mat)))) (. .))",
+        ),
+        ("did you see it", "(SQ (VBD did) (NP (PRP you)) (VP (VB see) (NP (PRP it))))"),
+        ("Close the door!", "(S (VP (VB Close) (NP (DT the) (NN door))) (. !))"),
+    ],
+)
+def test_ordinary_text_gets_the_right_tree(either_nlp, text, brackets):
+    assert [str(tree) for tree in either_nlp(text)._.trees] == [brackets]
+
+
+@pytest.mark.parametrize("case", TEXTS, ids=lambda case: case["kind"])
+def test_awkward_text(either_nlp, case):
+    assert_valid(
+        either_nlp(case["text"] if "text" in case else Doc(either_nlp.vocab, case["words"]))
+    )
+
+
+@given(st.text(max_size=60))
+def test_any_text(nlp, text):
+    assert_valid(nlp(text))
+
+
+def test_a_huge_token_a_long_sentence_and_words_without_pieces(either_nlp):
+    for words in (["Say", "x" * 100_000], ["\u200b", "\x00"], "we saw it and".split() * 200):
+        assert_valid(either_nlp(one_sentence(Doc(either_nlp.vocab, words))))
+
+
+@pytest.mark.parametrize("prepare", [lambda doc: doc, one_sentence])
+def test_a_hundred_thousand_tokens_without_a_boundary(nlp, prepare):
+    assert_valid(nlp(prepare(Doc(nlp.vocab, "he said that she knew".split() * 20_000))))
+
+
+def test_batch_order_neighbours_and_processes_do_not_change_a_tree(either_nlp):
+    texts = SAMPLE[:24]
+    alone = [either_nlp(text)._.trees[0] for text in texts]
+    assert [doc._.trees[0] for doc in either_nlp.pipe(texts[::-1], batch_size=7)][::-1] == alone
+    assert either_nlp(" ".join(texts))._.trees == alone
+    assert [doc._.trees[0] for doc in either_nlp.pipe(texts, n_process=2, batch_size=4)] == alone
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["He left.", "“Why?” she asked.", "(Nobody knew.)", "It rained."],
+        ['She said "Go."', '"No," he said.'],
+        ["Opening hours\n\n", "We open at\nnine, says Dr. Roe."],
+    ],
+)
+def test_sentence_boundaries(nlp, sentences):
+    text = " ".join(sentences).replace("\n ", "\n")
+    assert [sentence.text for sentence in nlp(text).sents] == sentences
+
+
+def test_given_boundaries_and_tags_are_kept(nlp):
+    doc = nlp(
+        Doc(nlp.vocab, ["Go", ".", "Run"], tags=["X", "", ""], sent_starts=[True, False, False])
+    )
+    assert len(doc._.trees) == 1 and [token.tag_ for token in doc] == [
+        "X",
+        *doc._.trees[0].tags[1:],
+    ]
+    other = spacy.blank("en")
+    other.add_pipe("delimiter_parser", config={"overwrite_tags": True})
+    assert other(Doc(other.vocab, ["Go"], tags=["X"]))[0].tag_ != "X"
+
+
+def test_every_label_is_an_ordinary_one_with_an_explanation(either_nlp):
+    parser = either_nlp.get_pipe("delimiter_parser")
+    assert all(explain(label) for label in parser.labels + parser.tags)
+    assert "NP" in parser.labels and not {"CIT", "TITLE"} & set(parser.labels)
+
+
+def test_confidence_is_lower_for_a_harder_sentence(either_nlp):
+    easy, hard = either_nlp(
+        "The cat sleeps. Old man the of boats saw with her duck fly by times."
+    ).sents
+    assert hard._.confidence < 0.3 < easy._.confidence
+    assert all(0 <= span._.confidence <= 1 for span in hard._.constituents)
+
+
+def test_k_best_trees_are_distinct_and_in_order(either_nlp):
+    doc = either_nlp("I saw the man with the telescope.")
+    trees, probabilities = zip(*either_nlp.get_pipe("delimiter_parser").k_best(doc[:], 5))
+    assert len(set(trees)) == 5 and trees[0] == doc._.trees[0]
+    assert list(probabilities) == sorted(probabilities, reverse=True) and sum(probabilities) <= 1
+
+
+def test_a_saved_pipeline_and_initialize_keep_the_trees(either_nlp, tmp_path):
+    either_nlp.to_disk(tmp_path)
+    again = spacy.load(tmp_path)
+    again.initialize()
+    assert again(SAMPLE[0])._.trees == either_nlp(SAMPLE[0])._.trees
+
+
+def test_a_saved_pipeline_does_not_depend_on_the_installed_bundle(nlp, tmp_path, monkeypatch):
+    nlp.to_disk(tmp_path / "saved")
+    shutil.copytree(ROOT / "tests/fixtures/format-1/bundle", tmp_path / "models" / "en_fast")
+    monkeypatch.setattr(bundled, "MODELS", tmp_path / "models")
+    replaced = spacy.blank("en")
+    replaced.add_pipe("delimiter_parser")
+    text = " ".join(SAMPLE)
+    assert (
+        spacy.load(tmp_path / "saved")(text)._.trees == nlp(text)._.trees != replaced(text)._.trees
+    )
+
+
+def test_sizes():
+    for name, megabytes in (("en_fast", 20), ("en_accurate", 36)):
+        assert (
+            sum(f.stat().st_size for f in bundled.find_bundle(name).iterdir()) <= megabytes * 10**6
+        )
+
+
+def test_a_missing_extra_or_model_gets_a_clear_error(monkeypatch):
+    monkeypatch.setattr(architectures, "find_spec", lambda name: None)
+    for name, message in (("en_accurate", "pip install"), ("en_huge", "en_accurate, en_fast")):
+        with pytest.raises(DelimError, match=message):
+            nlp = spacy.blank("en")
+            nlp.add_pipe("delimiter_parser", config={"model": {"name": name}})
+            nlp("Go.")
+
+
+@pytest.mark.parametrize(
+    "unit", ["The rain stopped.\n\n", "The rain stopped. ", "rain ", "雨だ。", "x"]
+)
+def test_long_text_is_cut_into_bounded_pieces_without_loss(unit):
+    text = unit * (500_000 // len(unit))
+    found = list(pieces(text.splitlines(keepends=True)))
+    assert "".join(found) == text and all(piece.endswith(unit) for piece in found)
+    assert unit == "x" or max(map(len, found)) <= 200_000
+
+
+def test_offsets_run_on_across_pieces(nlp):
+    text = "The rain  stopped.\n\n" * 2500
+    last = list(parse_text(nlp, [text]))[-1].tree.to_dict()
+    assert (last["start_char"], last["start"]) == (len(text) - 20, 6 * 2499)

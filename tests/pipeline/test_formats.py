@@ -1,0 +1,71 @@
+"""What a release has stored must open in every later one. Never change these fixtures."""
+
+import json
+import shutil
+
+import pytest
+import spacy
+from spacy.tokens import Doc, DocBin
+from support import DOGS, ROOT, SAID, gold_doc
+
+from spacy_delim import DelimError
+from spacy_delim.pipeline import storage
+from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.training.corpus import read_corpus_trees
+
+FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
+EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text())
+
+
+def test_a_corpus():
+    assert [str(tree) for tree in read_corpus_trees(FORMAT_1 / "corpus.spacy")] == [DOGS, SAID]
+
+
+def test_a_parsed_doc_and_docbin():
+    vocab = spacy.vocab.Vocab()
+    docs = [
+        Doc(vocab).from_disk(FORMAT_1 / "parsed.doc"),
+        *DocBin().from_disk(FORMAT_1 / "parsed.spacy").get_docs(vocab),
+    ]
+    assert [[str(tree) for tree in doc._.trees] for doc in docs] == [EXPECTED["trees"]] * 2
+    assert [s._.confidence for s in docs[1].sents] == EXPECTED["confidence"]
+
+
+@pytest.mark.parametrize("name", ["bundle", "pipeline", "pipeline-of-bundle"])
+def test_a_model(name):
+    doc = load_pipeline(str(FORMAT_1 / name))(EXPECTED["text"])
+    assert [str(tree) for tree in doc._.trees] == EXPECTED["trees"]
+
+
+@pytest.mark.parametrize(
+    "name, file",
+    [
+        ("bundle", "model.json"),
+        ("bundle", "weights.npz"),
+        ("pipeline", "delimiter_parser/cfg"),
+        ("pipeline", "delimiter_parser/model"),
+    ],
+)
+def test_a_truncated_model_names_its_file(tmp_path, name, file):
+    path = shutil.copytree(FORMAT_1 / name, tmp_path / name) / file
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(DelimError, match=f"{path.name}: .*cut short"):
+        load_pipeline(str(tmp_path / name))("Go.")
+
+
+def test_a_truncated_corpus_names_its_file(tmp_path):
+    (tmp_path / "c.spacy").write_bytes((FORMAT_1 / "corpus.spacy").read_bytes()[:-20])
+    with pytest.raises(DelimError, match="c.spacy: not a whole"):
+        read_corpus_trees(tmp_path / "c.spacy")
+
+
+def test_newer_formats_say_to_upgrade(tmp_path, monkeypatch):
+    path = shutil.copytree(FORMAT_1 / "bundle", tmp_path / "bundle") / "model.json"
+    path.write_text(path.read_text().replace('"format": 1', '"format": 99'))
+    with pytest.raises(DelimError, match="Upgrade"):
+        load_pipeline(str(path.parent))("Go.")
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "FORMAT_VERSION", 99)
+        doc = gold_doc(DOGS)
+    with pytest.raises(DelimError, match="Upgrade"):
+        _ = doc._.trees

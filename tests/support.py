@@ -1,0 +1,52 @@
+"""Worked examples and strategies that several test files share."""
+
+import sys
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+from spacy_delim import Tree
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
+COMMAND = [sys.executable, "-m", "spacy_delim"]
+DOGS = "(S (NP (NP (NNS Dogs)) (PP (IN in) (NP (NNS parks)))) (VP (VBP run)))"
+SAID = (
+    "(S (NP (DT The) (JJ old) (NN cook)) (VP (VBD said) (SBAR (IN that) (S (NP (PRP we)) "
+    "(VP (MD should) (VP (VB buy) (NP (NN tea) (CC and) (NN jam))))))) (. .))"
+)
+LABELS = ["S", "NP", "VP"]
+
+
+def trees(words=None):
+    words = st.sampled_from(["a", "b", "c"]) if words is None else words
+    return st.recursive(
+        st.builds(Tree, st.sampled_from(["NN", "VB", "DT"]), word=words),
+        lambda below: st.builds(
+            Tree, st.sampled_from(LABELS), st.lists(below, min_size=1, max_size=5)
+        ),
+        max_leaves=14,
+    )
+
+
+def deep_tree(depth):
+    tree = Tree("NN", word="end")
+    for _ in range(depth):
+        tree = Tree("VP", [Tree("VB", word="go"), tree])
+    return tree
+
+
+def gold_doc(*brackets):
+    import spacy
+
+    from spacy_delim.pipeline.gold import doc_from_trees
+
+    return doc_from_trees(spacy.vocab.Vocab(), [Tree.from_string(text) for text in brackets])
+
+
+def small_config(corpus, name="paper", **overrides):
+    import spacy
+
+    settings = {"paths.train": str(corpus), "paths.dev": str(corpus)}
+    settings |= {key.replace("__", "."): value for key, value in overrides.items()}
+    return spacy.util.load_config(ROOT / "configs" / f"{name}.cfg", overrides=settings)

@@ -1,0 +1,153 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+import spacy
+from support import DOGS, ROOT
+
+from spacy_delim import get_system, read_trees
+from spacy_delim.training.corpus import read_corpus_trees
+from spacy_delim.training.treebanks import LAYOUTS
+from spacy_delim.transitions import BUILT_IN
+from spacy_delim.trees.reader import TreeReader
+
+
+@pytest.fixture
+def project(tmp_path):
+    shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    (tmp_path / "assets").mkdir()
+    for path in [ROOT / "project.yml", *(ROOT / "assets").glob("sample*")]:
+        shutil.copy(path, tmp_path / path.relative_to(ROOT))
+
+    def run(*args):
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        command = [sys.executable, "-m", "spacy", "project", "run", args[0], tmp_path, *args[1:]]
+        subprocess.run(command, check=True, env=os.environ | {"PATH": path})
+
+    return run
+
+
+def test_the_demo_workflow(project, tmp_path):
+    project("demo")
+    assert json.loads((tmp_path / "metrics" / "demo.json").read_text())["dev"]["scores"]["f1"] > 60
+    [package] = (tmp_path / "packages").glob("*/en_delim_demo/en_delim_demo-*")
+    assert spacy.load(package)("The dog ran.")._.trees[0].label == "S"
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "configs").glob("*.cfg")), ids=lambda path: path.stem
+)
+def test_every_config_builds_its_pipeline(path):
+    if "ransformer" in path.read_text():
+        pytest.importorskip("spacy_transformers")
+    nlp = spacy.util.load_model_from_config(spacy.util.load_config(path), auto_fill=True)
+    assert "delimiter_parser" in nlp.pipe_names
+
+
+def test_the_penn_treebank_is_split_by_section(cli, tmp_path):
+    for section in ("00", "02", "21", "22", "23", "24"):
+        path = tmp_path / "wsj" / section / f"WSJ_{section}01.MRG"
+        path.parent.mkdir(parents=True)
+        path.write_text(f"\n( (S (NP-SBJ (-NONE- *))\n    (VP (VB Count) (NP (CD {section}))) ))\n")
+    assert cli("prepare", "ptb", tmp_path / "wsj", tmp_path)[0] == 0
+    found = [
+        [t.words[1] for t in read_corpus_trees(tmp_path / s)] for s in ("train", "dev", "test")
+    ]
+    assert found == [["02", "21"], ["22"], ["23"]]
+
+
+def test_the_chinese_treebank_recipe(project, tmp_path):
+    for n in (1, 270, 271, 300, 301, 325, 400, 440, 1151):
+        tree = f"( (IP (NP-SBJ (NN 猫))\n  (VP (VV 睡) (QP (CD {n})))\n  (PU 。)) )"
+        text = f"<DOC>\n<DATE>2000-01-01</DATE>\n<S ID={n}>\n{tree}\n</S>\n</DOC>\n"
+        (tmp_path / "assets" / f"chtb_{n:03d}.fid").write_text(text, "gb18030")
+    project("ctb", "--vars.ctb", "assets", "--vars.steps", "30")
+    found = [
+        sorted(int(t.words[2]) for t in read_corpus_trees(tmp_path / "corpus/ctb" / s))
+        for s in ("train", "dev", "test")
+    ]
+    assert found == [[1, 270, 440, 1151], [301, 325], [271, 300]]
+    assert json.loads((tmp_path / "metrics" / "ctb.json").read_text())["ctb"]["scores"]["f1"] == 100
+
+
+def test_a_downloaded_archive_is_unpacked(cli, tmp_path):
+    with zipfile.ZipFile(tmp_path / "mctb.zip", "w") as archive:
+        archive.writestr("repository-1234/data/MCTB_en/law.cleaned.txt", f"(TOP {DOGS})\n")
+    assert cli("prepare", "mctb", tmp_path / "mctb", tmp_path / "out")[0] == 0
+    assert [str(tree) for tree in read_corpus_trees(tmp_path / "out/mctb/law.spacy")] == [DOGS]
+
+
+def test_compare_writes_a_report_and_bundle_makes_a_model(cli, sample_corpus, tmp_path):
+    pytest.importorskip("matplotlib")
+    command = [
+        "compare",
+        ROOT / "configs/paper.cfg",
+        "-o",
+        tmp_path,
+        "--test",
+        sample_corpus,
+        "--systems",
+        "delimiter:2,arity",
+    ]
+    command += [
+        "--paths.train",
+        sample_corpus,
+        "--paths.dev",
+        sample_corpus,
+        "--training.max_steps",
+        20,
+    ]
+    assert cli(*command)[0] == 0
+    systems = json.loads((tmp_path / "report.json").read_text())["systems"]
+    assert [len(result["f1"]) for result in systems.values()] == [2, 1]
+    assert "premature Reduce" in (tmp_path / "report.md").read_text()
+    assert "Training" not in cli(*command)[2]
+    assert (
+        cli("bundle", tmp_path / "arity-0/model-last", sample_corpus, tmp_path / "bundle")[0] == 0
+    )
+    assert (
+        cli(
+            "evaluate", tmp_path / "bundle", sample_corpus, "--raw-text", "-o", tmp_path / "m.json"
+        )[0]
+        == 0
+    )
+    scores = json.loads((tmp_path / "m.json").read_text())["sample"]["scores"]
+    assert [scores["f1"], scores["f1_from_raw_text"]] == pytest.approx(
+        systems["arity"]["f1"] * 2, abs=3
+    )
+
+
+@pytest.mark.parametrize(
+    "name, n_trees, n_malformed",
+    [
+        ("masc", 33_048, 1),
+        ("craft", 30_830, 0),
+        ("mctb", 5000, 0),
+        ("gum", 3038, 0),
+        ("keyaki", 0, 0),
+    ],
+)
+def test_every_treebank_tree_survives_oracle_then_build(treebanks, name, n_trees, n_malformed):
+    files = [file for files in LAYOUTS[name](treebanks / name).values() for file in files]
+    reader, systems = TreeReader(files, skip_malformed=True), list(map(get_system, BUILT_IN))
+    for count, tree in enumerate(reader, 1):
+        for system in (systems[0], systems[1 + count % 4]):
+            assert system.build(tree.words, system.oracle(tree)) == tree
+    assert (count, len(reader.malformed)) == (n_trees, n_malformed)
+
+
+def test_the_bundled_models_keep_their_accuracy_on_dev(treebanks, either_nlp):
+    from spacy_delim.pipeline.gold import doc_from_trees
+    from spacy_delim.training.corpus import example_with_gold_tokens
+
+    files = LAYOUTS["masc"](treebanks / "masc")["dev"]
+    trees = [tree for file in files for tree in read_trees(file)][::4]
+    examples = [
+        example_with_gold_tokens(doc_from_trees(either_nlp.vocab, [tree])) for tree in trees
+    ]
+    assert either_nlp.evaluate(examples)["const_f"] > 0.84
