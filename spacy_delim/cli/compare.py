@@ -2,6 +2,8 @@ import argparse
 from functools import partial
 from importlib.util import find_spec
 
+from spacy.cli._util import import_code
+
 from ..errors import DelimError
 from ..evaluation.params import read_params
 from ..training.comparison import compare_systems
@@ -34,6 +36,7 @@ def run(args: argparse.Namespace) -> None:
         raise DelimError(
             'the plots need matplotlib: in the source folder, run pip install ".[train]"'
         )
+    import_code(args.code)
     with config_errors(args.config):
         compare_systems(
             partial(read_config, args),

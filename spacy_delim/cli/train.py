@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from spacy.cli._util import parse_config_overrides, setup_gpu
+from spacy.cli._util import import_code, parse_config_overrides, setup_gpu
 from spacy.util import load_config
 from thinc.api import Config, ConfigValidationError
 
@@ -21,6 +21,9 @@ def add_config_arguments(parser: argparse.ArgumentParser) -> None:
         help="a spaCy config; override its keys as in --paths.train FILE",
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument(
+        "--code", type=Path, metavar="FILE", help="Python to import first, as for spacy train"
+    )
     parser.set_defaults(overrides=[])
 
 
@@ -48,6 +51,7 @@ def run(args: argparse.Namespace) -> None:
         setup_gpu(args.gpu_id, silent=True)
     except ValueError as error:
         raise DelimError(str(error)) from None
+    import_code(args.code)
     with config_errors(args.config):
         train(read_config(args, {}), args.output, tell, args.gpu_id)
     tell(f"Saved {args.output / MODEL_FOLDER}")

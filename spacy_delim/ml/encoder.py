@@ -15,7 +15,6 @@ from .autograd import Tape, reduced_precision
 from .lstm import (
     block_params,
     initial_block_params,
-    layer_norm,
     predict_blocks,
     random_matrix,
     train_blocks,
@@ -122,7 +121,7 @@ def _forward(model: Model, X: Sequence[Any], is_train: bool) -> tuple[list[Any],
         vectors = ops.xp.hstack([hashed, ops.asarray(pieces)]) @ model.get_param("mix").T
         if context is not None:
             vectors, types = vectors[ops.asarray(types)] + context, numpy.arange(len(types))
-        output = predict_blocks(model, layer_norm(vectors), types, lengths, attrs["depth"])
+        output = predict_blocks(model, vectors, types, lengths, attrs["depth"])
         return ops.xp.split(output, bounds), lambda d_outputs: []
 
     tape, dropout = Tape(model), attrs["dropout_rate"]

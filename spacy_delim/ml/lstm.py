@@ -13,14 +13,15 @@ import torch.nn.functional as F
 from thinc.api import Model
 
 from .autograd import Tape
+from .lstm_kernels import EPSILON, add_and_normalize, narrow_steps, step
 
-_EPSILON = 1e-5
 _N_GATES = 4  # input, forget, cell, output: PyTorch's order
+_NARROW = 6  # sentences, below which BLAS spends more on packing a matrix than on the product
+_PARAMS = ("input", "recurrent", "gate_bias", "project", "gain", "shift")
 
 
 def block_params(depth: int) -> list[str]:
-    names = ("input", "recurrent", "gate_bias", "project", "gain", "shift")
-    return [f"{name}{block}" for block in range(depth) for name in names]
+    return [f"{name}{block}" for block in range(depth) for name in _PARAMS]
 
 
 def initial_block_params(width: int, hidden: int, depth: int) -> dict[str, numpy.ndarray]:
@@ -75,72 +76,57 @@ def train_blocks(
             states = torch.lstm(grid, (start, start), weights, True, 1, 0.0, True, False, False)[0]
             outputs.append(states.flatten(0, 1).index_select(0, cell))
         x = x + F.linear(drop(torch.cat(outputs, 1)), p[f"project{block}"])
-        x = F.layer_norm(x, (width,), p[f"gain{block}"], p[f"shift{block}"], _EPSILON)
-    return x
-
-
-def layer_norm(x: Any) -> Any:
-    """Normalize rows in place."""
-    x -= x.mean(axis=1, keepdims=True)
-    x *= ((x * x).mean(axis=1, keepdims=True) + _EPSILON) ** -0.5
+        x = F.layer_norm(x, (width,), p[f"gain{block}"], p[f"shift{block}"], EPSILON)
     return x
 
 
 def predict_blocks(
     model: Model, vectors: Any, rows: numpy.ndarray, lengths: Sequence[int], depth: int
 ) -> Any:
-    """As `train_blocks` on `vectors[rows]`. The first block projects each distinct row once."""
-    ops, xp = model.ops, model.ops.xp
+    """As `train_blocks` on normalized `vectors[rows]`, with each distinct row projected once."""
+    if model.ops.device_type != "cpu":
+        tape = Tape(model)
+        with torch.no_grad():
+            x = F.layer_norm(tape.constant(vectors), vectors.shape[1:])[tape.constant(rows)]
+            return tape.array(train_blocks(tape, x, lengths, depth, 0.0))
+    ones = numpy.ones(vectors.shape[1], "float32")
+    add_and_normalize(vectors, numpy.zeros_like(vectors), ones, ones * 0)
     sizes = numpy.asarray(lengths)
     order = numpy.argsort(-sizes, kind="stable")
     starts, sizes = (numpy.cumsum(sizes) - sizes)[order], sizes[order]
     # Step t takes the t-th word from either end of every sentence that is long enough.
     active = numpy.searchsorted(-sizes, -numpy.arange(sizes[0]))
     bounds = numpy.concatenate([[0], numpy.cumsum(active)])
-    step = numpy.repeat(numpy.arange(len(active)), active)
-    sentence = numpy.arange(len(step)) - bounds[step]
-    words = ops.asarray(starts[sentence] + numpy.stack([step, sizes[sentence] - 1 - step]))
-    rows = ops.asarray(rows)
+    t = numpy.repeat(numpy.arange(len(active)), active)
+    sentence = numpy.arange(len(t)) - bounds[t]
+    words = starts[sentence] + numpy.stack([t, sizes[sentence] - 1 - t])
+    n_wide = int((active > _NARROW).sum())
     x = vectors[rows]
     for block in range(depth):
         inputs, recurrent, bias, project, gain, shift = (
-            model.get_param(name) for name in block_params(depth)[6 * block : 6 * block + 6]
+            numpy.require(model.get_param(f"{name}{block}"), "float32", "CW") for name in _PARAMS
         )
-        hidden = recurrent.shape[2]
-        states = xp.empty((len(x), 2, hidden), "float32")
+        states = numpy.empty((len(x), 2, recurrent.shape[2]), "float32")
+        source, places = (x, words) if block else (vectors, rows[words])
         for side in range(2):
-            if block == 0:
-                gates = (vectors @ inputs[side].T)[rows[words[side]]]
-            else:
-                gates = x[words[side]] @ inputs[side].T
-            gates += bias[side]
-            states[words[side], side] = _recur(xp, gates, recurrent[side].T, bounds.tolist())
-        x += states.reshape(len(x), -1) @ project.T
-        x = layer_norm(x)
-        x *= gain
-        x += shift
+            projected = source @ inputs[side].T
+            weights = (bias[side], recurrent[side])
+            states[words[side], side] = _recur(projected, places[side], *weights, bounds, n_wide)
+        add_and_normalize(x, states.reshape(len(x), -1) @ project.T, gain, shift)
     return x
 
 
-def _recur(xp: Any, gates: Any, recurrent: Any, bounds: list[int]) -> Any:
-    hidden = len(recurrent)
-    # sigmoid(x) = (tanh(x / 2) + 1) / 2, so one vectorized tanh serves all four gates.
-    scale = xp.full(_N_GATES * hidden, 0.5, "float32")
-    scale[2 * hidden : 3 * hidden] = 1.0
-    offset = 1.0 - scale
-    states = xp.empty((len(gates), hidden), "float32")
-    cell = xp.zeros((bounds[1], hidden), "float32")
-    previous = 0
-    for first, last in zip(bounds, bounds[1:]):
-        g, cell = gates[first:last], cell[: last - first]
+def _recur(
+    inputs: Any, rows: Any, bias: Any, recurrent: Any, bounds: numpy.ndarray, n_wide: int
+) -> numpy.ndarray:
+    states = numpy.empty((len(rows), recurrent.shape[1]), "float32")
+    cells = numpy.zeros((bounds[1], recurrent.shape[1]), "float32")
+    gates = numpy.zeros((bounds[1], len(recurrent)), "float32")
+    edges = bounds[: n_wide + 1].tolist()
+    for previous, first, last in zip([0, *edges], edges, edges[1:]):
         if first:
-            g += states[previous : previous + last - first] @ recurrent
-        g *= scale
-        xp.tanh(g, out=g)
-        g *= scale
-        g += offset
-        cell *= g[:, hidden : 2 * hidden]
-        cell += g[:, :hidden] * g[:, 2 * hidden : 3 * hidden]
-        xp.multiply(xp.tanh(cell), g[:, 3 * hidden :], out=states[first:last])
-        previous = first
+            before = states[previous : previous + last - first]
+            numpy.matmul(before, recurrent.T, out=gates[: last - first])
+        step(inputs, rows[first:last], bias, gates, cells, states[first:last])
+    narrow_steps(inputs, rows, bias, recurrent, bounds, n_wide, gates, cells, states)
     return states

@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 _COPIED_ATTRIBUTES = ["NORM", "LEMMA", "TAG", "POS", "MORPH"]
+_FEW = 12  # long sentences in a group, so that a recurrent step is still a matrix product
 
 
 class Sentence(NamedTuple):
@@ -31,7 +32,7 @@ def chunk(tok2vec: Model, sentences: Sequence[Sentence], size: int) -> Iterator[
     longest = 0
     for i in order:
         longest = max(longest, len(sentences[i].words))
-        if group and longest * (len(group) + 1) > size:
+        if group and longest * (len(group) + 1) > max(size, min(longest * _FEW, size * _FEW)):
             yield group
             group, longest = [], len(sentences[i].words)
         group.append(i)

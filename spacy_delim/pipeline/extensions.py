@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span, Token
 from ..errors import NonConstituentError
 from ..trees.tree import Tree
 from .gold import set_trees
-from .view import current_view, look_up, spans_of
+from .view import constituent_of, current_view, look_up, spans_of
 
 
 def get_trees(doc: Doc) -> list[Tree | None]:
@@ -26,30 +26,30 @@ def get_parse_string(span: Span) -> str:
 
 
 def get_labels(span: Span) -> tuple[str, ...]:
-    return look_up(span)[2].labels
+    return constituent_of(span).labels
 
 
 def get_confidence(span: Span) -> float | None:
-    return look_up(span)[2].confidence
+    return constituent_of(span).confidence
 
 
 def get_children(span: Span) -> Iterator[Span]:
-    view, _, constituent = look_up(span)
-    return iter(spans_of(span.doc, view, constituent.children))
+    constituent = constituent_of(span)
+    return iter(spans_of(span.doc, constituent.children))
 
 
 def get_parent(span: Span) -> Span | None:
-    view, _, constituent = look_up(span)
-    return None if constituent.parent is None else spans_of(span.doc, view, [constituent.parent])[0]
+    constituent = constituent_of(span)
+    return None if constituent.parent is None else spans_of(span.doc, [constituent.parent])[0]
 
 
 def get_constituents(span: Span) -> Iterator[Span]:
-    view, _, constituent = look_up(span)
+    constituent = constituent_of(span)
     found, pending = [], [constituent]
     while pending:
         found.append(pending.pop())
         pending += reversed(found[-1].children)
-    return iter(spans_of(span.doc, view, found))
+    return iter(spans_of(span.doc, found))
 
 
 def get_head(span: Span) -> Token:

@@ -28,7 +28,7 @@ from ..transitions import get_system
 from ..trees.tree import Tree
 from .alignment import sentences_of, training_targets
 from .segmentation import find_sentence_starts
-from .storage import KEY, Parse, sentence_starts, write_parses
+from .storage import KEY, Parse, as_stored, sentence_starts, write_parses
 from .teaching import prepare_batch
 
 MAX_BEAM_WIDTH = 1024
@@ -131,7 +131,7 @@ class DelimiterParser(TrainablePipe):
         inputs = [sentences[i] for i in worded]
         for found in decode(network.core, network.inventory, inputs, width=self.beam_width):
             sure = {
-                kind: iter(probabilities(features, network.calibration[kind]).tolist())
+                kind: iter(as_stored(probabilities(features, network.calibration[kind])))
                 for kind, features in found.features.items()
             }
             for number, (tags, brackets, _) in zip(found.sentences, found.candidates):

@@ -13,7 +13,9 @@ gaps, so joining Docs joins their trees.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 from zlib import crc32
 
 import numpy
@@ -55,6 +57,15 @@ class Parse(NamedTuple):
         return tree
 
 
+# What this process has written, so that it need not decode that again.
+_WRITTEN: WeakKeyDictionary[Doc, tuple[SpanGroup, list[Parse], list[int]]] = WeakKeyDictionary()
+
+
+def as_stored(confidence: numpy.ndarray) -> list[float]:
+    """Rounded as storing rounds it, so that a saved Doc gives the very same figures."""
+    return (numpy.rint(confidence * (_CONFIDENCE_MASK - 1)) / (_CONFIDENCE_MASK - 1)).tolist()
+
+
 def changed_error(what: str) -> NotParsedError:
     return NotParsedError(
         f"The Doc's {what} no longer match its trees. Parse it again: "
@@ -66,9 +77,8 @@ def sentence_starts(doc: Doc) -> list[int]:
     """The first token of each sentence, as `doc.sents` has them."""
     if "sents" in doc.user_hooks:
         return [sentence.start for sentence in doc.sents]
-    if not len(doc):
-        return []
-    return [0, *(numpy.flatnonzero(doc.to_array(SENT_START)[1:] == 1) + 1).tolist()]
+    flags = doc.to_array(SENT_START).tolist()
+    return [i for i, flag in enumerate(flags) if flag == 1 or i == 0]
 
 
 def set_sentences(doc: Doc, lengths: Sequence[int]) -> None:
@@ -95,7 +105,8 @@ def write_parses(doc: Doc, parses: Sequence[Parse]) -> None:
         set_sentences(doc, lengths)
     labels: list[str] = []
     ids: list[int] = []
-    for parse, checksum in zip(parses, _checksums(doc, lengths)):
+    checksums = list(_checksums(doc, lengths))
+    for parse, checksum in zip(parses, checksums):
         labels += [f"{_MARKER}{FORMAT_VERSION}", *parse.tags, *[b[0] for b in parse.brackets]]
         own = [_HEADER << _KIND_SHIFT | parse.n_tokens << _FIRST_SHIFT | checksum << _SECOND_SHIFT]
         own += [_TAG << _KIND_SHIFT] * len(parse.tags)
@@ -107,8 +118,13 @@ def write_parses(doc: Doc, parses: Sequence[Parse]) -> None:
             own = [i | int(p * (_CONFIDENCE_MASK - 1) + 1.5) for i, p in zip(own, parse.confidence)]
         ids += own
     keys = {label: doc.vocab.strings.add(label) for label in set(labels)}
-    spans = [Span(doc, 0, 1, keys[label], span_id=i) for label, i in zip(labels, ids)]
-    doc.spans[KEY] = SpanGroup(doc, name=KEY, spans=spans)
+    group = SpanGroup(doc, name=KEY)
+    if labels:
+        span = Span(doc, 0, 1)  # the group copies it, which costs far less than a new Span
+        for span.label, span.id in zip(map(keys.get, labels), ids):
+            group.append(span)
+    doc.spans[KEY] = group
+    _WRITTEN[doc] = (group, list(parses), checksums)
 
 
 def read_parses(doc: Doc) -> list[Parse]:
@@ -117,8 +133,20 @@ def read_parses(doc: Doc) -> list[Parse]:
         return []
     if KEY not in doc.spans:
         raise NotParsedError(f"This Doc has no trees. {_HOW_TO_PARSE}")
+    group, parses, checksums = _WRITTEN.get(doc) or (None, [], [])
+    if group is not doc.spans[KEY]:
+        parses, checksums = _read_group(doc.spans[KEY])
+    lengths = [parse.n_tokens for parse in parses]
+    if sum(lengths) != len(doc) or checksums != list(_checksums(doc, lengths)):
+        raise changed_error("tokens")
+    if sentence_starts(doc) != [0, *accumulate(lengths[:-1])]:
+        raise changed_error("sentence boundaries")
+    return parses
+
+
+def _read_group(group: SpanGroup) -> tuple[list[Parse], list[int]]:
     try:
-        rows = [(span.label_, span.id) for span in doc.spans[KEY]]
+        rows = [(span.label_, span.id) for span in group]
     except IndexError:
         raise changed_error("tokens") from None
     headers = [i for i, (label, _) in enumerate(rows) if label.startswith(_MARKER)]
@@ -134,13 +162,7 @@ def read_parses(doc: Doc) -> list[Parse]:
             f"spaCy's lower-casing augmenter. {_HOW_TO_PARSE}"
         )
     parses = [_decode(rows[a:b]) for a, b in zip(headers, [*headers[1:], len(rows)])]
-    lengths = [parse.n_tokens for parse in parses]
-    checksums = [rows[i][1] >> _SECOND_SHIFT & _FIELD_MASK for i in headers]
-    if sum(lengths) != len(doc) or checksums != list(_checksums(doc, lengths)):
-        raise changed_error("tokens")
-    if sentence_starts(doc) != (numpy.cumsum(lengths) - lengths).tolist():
-        raise changed_error("sentence boundaries")
-    return parses
+    return parses, [rows[i][1] >> _SECOND_SHIFT & _FIELD_MASK for i in headers]
 
 
 def _decode(rows: list[tuple[str, int]]) -> Parse:

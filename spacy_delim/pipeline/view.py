@@ -3,6 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from spacy.attrs import IDX, LENGTH
@@ -87,10 +89,13 @@ class DocView:
     def __init__(self, doc: Doc) -> None:
         parses = read_parses(doc)
         self._group = doc.spans.get(KEY)
-        self._layout = _layout(doc)
-        self._starts = sentence_starts(doc)
+        layout = _layout(doc)
+        self._layout = layout.tobytes()
+        self._starts = [0, *accumulate(p.n_tokens for p in parses[:-1])] if parses else []
         self._texts = [token.text for token in doc]
-        self._offsets = doc.to_array(IDX).tolist() if len(doc) else []
+        self._offsets = layout[:, 0].tolist()
+        # Constituents that have been handed out, by their Spans' token and character offsets.
+        self.known: dict[tuple[int, int, int, int], Constituent] = {}
         self.sentences = [
             SentenceView(parse, start, self._texts, self._offsets)
             for parse, start in zip(parses, self._starts)
@@ -98,10 +103,10 @@ class DocView:
 
     def seems_current(self, doc: Doc) -> bool:
         """A check in constant time, which misses edits that keep the number of tokens."""
-        return len(doc) == len(self._texts) and doc.spans.get(KEY) is self._group
+        return len(doc) == len(self._texts) and doc.spans.data.get(KEY) is self._group
 
     def is_current(self, doc: Doc) -> bool:
-        unchanged = self.seems_current(doc) and _layout(doc) == self._layout
+        unchanged = self.seems_current(doc) and _layout(doc).tobytes() == self._layout
         return unchanged and sentence_starts(doc) == self._starts
 
     def is_unmoved(self, span: Span) -> bool:
@@ -131,8 +136,8 @@ class DocView:
         return None if constituent is None else (sentence, constituent)
 
 
-def _layout(doc: Doc) -> bytes:
-    return doc.to_array([IDX, LENGTH]).tobytes()
+def _layout(doc: Doc) -> Any:
+    return doc.to_array([IDX, LENGTH])
 
 
 _VIEWS: WeakKeyDictionary[Doc, DocView] = WeakKeyDictionary()
@@ -178,8 +183,25 @@ def look_up(span: Span, *, inside_too: bool = False) -> tuple[DocView, SentenceV
     return view, *found
 
 
-def spans_of(doc: Doc, view: DocView, constituents: Sequence[Constituent]) -> list[Span]:
-    spans = [Span(doc, c.start, c.end) for c in constituents]
-    if not all(map(view.is_unmoved, spans)):
-        current_view(doc)  # raises
+def constituent_of(span: Span) -> Constituent:
+    """As `look_up`, but quick for the Spans that a walk over a tree has yielded."""
+    doc = span.doc
+    view = _VIEWS.get(doc)
+    if view is not None and view.seems_current(doc):
+        known = view.known.get((span.start, span.end, span.start_char, span.end_char))
+        if known is not None:
+            return known
+    return look_up(span)[2]
+
+
+def spans_of(doc: Doc, constituents: Sequence[Constituent]) -> list[Span]:
+    view = _VIEWS[doc]
+    offsets, texts, spans = view._offsets, view._texts, []
+    for constituent in constituents:
+        start, end = constituent.start, constituent.end
+        spans.append(span := Span(doc, start, end))
+        first, last = offsets[start], offsets[end - 1] + len(texts[end - 1])
+        if span.start_char != first or span.end_char != last:
+            current_view(doc)  # raises
+        view.known[start, end, first, last] = constituent
     return spans

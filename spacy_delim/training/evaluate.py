@@ -117,7 +117,7 @@ def report(gold: Gold, predicted: Sequence[Parse], params: Params) -> dict[str, 
     }
 
 
-def _as_typed(words: Sequence[str], tags: Sequence[str]) -> tuple[list[str], list[bool]]:
+def as_typed(words: Sequence[str], tags: Sequence[str]) -> tuple[list[str], list[bool]]:
     """English words and the spaces after them, as a person would type the sentence."""
     words = ['"' if word in ("``", "''") else word for word in words]
     spaces = [
@@ -135,7 +135,7 @@ def _as_typed(words: Sequence[str], tags: Sequence[str]) -> tuple[list[str], lis
 
 def raw_text_f1(nlp: Language, gold: Gold, scorer: TreeScorer) -> float:
     """F1 when each sentence is typed out, and the pipeline finds tokens and sentences itself."""
-    references = [Doc(nlp.vocab, *_as_typed(words, parse.tags)) for words, parse in gold]
+    references = [Doc(nlp.vocab, *as_typed(words, parse.tags)) for words, parse in gold]
     for doc, (_, parse) in zip(references, gold):
         write_parses(doc, [parse])
     parsed: Iterable[Doc] = nlp.pipe(doc.text for doc in references)

@@ -48,7 +48,7 @@ FEATURES = types.FunctionType(types.void(Ints2d, Int, Ints1d))
 OPTIMAL = types.FunctionType(types.void(Ints2d, Int, Ints2d, Ints2d, Mask))
 
 # Reordering sums lets them vectorize. Full fastmath would also assume away the infinities we use.
-_OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract"}}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
 
 def compiled(function: Callable[..., Any]) -> Any:

@@ -44,7 +44,7 @@ def _rebuild(root: Any, children_of: Callable[[Any], Sequence[Any]], make: Calla
     order, pending = [], [root]
     while pending:
         order.append(pending.pop())
-        pending += children_of(order[-1])
+        pending.extend(children_of(order[-1]))
     built: list[Any] = []
     for node in reversed(order):
         first = len(built) - len(children_of(node))

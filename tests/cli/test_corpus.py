@@ -112,10 +112,12 @@ def test_it_refuses_another_model_changed_input_and_a_folder_in_use(cli, tmp_pat
     )
 
 
-def test_two_ray_nodes_with_a_killed_worker_give_the_same_output(cli, tmp_path):
+def test_two_ray_nodes_with_a_killed_worker_give_the_same_output(cli, tmp_path, monkeypatch):
     cluster_utils = pytest.importorskip("ray.cluster_utils")
     psutil = pytest.importorskip("psutil")
     cli("corpus", "in", "whole", *SMALL)
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # or other tests starve the workers
     node = {"num_cpus": 1, "object_store_memory": 100_000_000}
     cluster = cluster_utils.Cluster(
         initialize_head=True, head_node_args=node | {"include_dashboard": False}

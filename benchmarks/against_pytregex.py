@@ -1,0 +1,50 @@
+"""Counts and times against pytregex, which runs as a black box in an environment of its own."""
+
+import argparse
+import json
+import subprocess
+import time
+from pathlib import Path
+
+from spacy_delim import Pattern, Tree
+from spacy_delim.training.corpus import read_corpus_trees
+
+# Like ours below, it reads the trees anew for each pattern.
+THEIRS = """
+import json, sys, time
+from pytregex.tregex import TregexPattern
+patterns, text = json.load(sys.stdin)
+for pattern in patterns:
+    started = time.process_time()
+    try:
+        count = len({id(node) for node in TregexPattern(pattern).findall(text)})
+    except (Exception, SystemExit) as error:
+        count = type(error).__name__
+    print(json.dumps([count, time.process_time() - started]))
+"""
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", help="such as corpus/en/dev/masc.spacy")
+    parser.add_argument("python", help="an interpreter that has pytregex")
+    args = parser.parse_args()
+    trees = read_corpus_trees(args.corpus)
+    lines = [str(tree) if tree.label == "ROOT" else f"(ROOT {tree})" for tree in trees]
+    patterns = Path(__file__).with_name("patterns.txt").read_text().splitlines()
+    request = json.dumps([patterns, "\n".join(lines)])
+    answers = subprocess.check_output([args.python, "-c", THEIRS], input=request, text=True)
+    n_equal = our_time = their_time = 0
+    for pattern, (theirs, seconds) in zip(patterns, map(json.loads, answers.splitlines())):
+        started = time.process_time()
+        ours = len(Pattern(pattern).findall(Tree.from_string(line, clean=False) for line in lines))
+        if isinstance(theirs, int):
+            our_time, their_time = our_time + time.process_time() - started, their_time + seconds
+        n_equal += ours == theirs
+        if ours != theirs:
+            print(f"{pattern}\tours {ours}\tpytregex {theirs}")
+    print(f"{n_equal} of {len(patterns)} equal; {our_time:.1f} s against {their_time:.1f} s")
+
+
+if __name__ == "__main__":
+    main()

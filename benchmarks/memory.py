@@ -1,0 +1,67 @@
+"""Peak memory while a model streams a million words, and how time and memory grow with size."""
+
+import argparse
+import resource
+import time
+import tracemalloc
+from itertools import cycle, islice
+
+from spacy.tokens import Doc
+
+from spacy_delim import Pattern, Tree, measure
+from spacy_delim.pipeline.gold import one_sentence
+from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.training.corpus import read_corpus_trees
+
+
+def cost(job, size):
+    started = time.process_time()
+    job(size)
+    seconds = time.process_time() - started
+    tracemalloc.start()
+    job(size)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", help="such as corpus/en/test/masc.spacy")
+    parser.add_argument("--model", default="en_fast")
+    args = parser.parse_args()
+    sentences = [tree.words for tree in read_corpus_trees(args.corpus)]
+    nlp, n_words = load_pipeline(args.model), 0
+    for doc in nlp.pipe(map(" ".join, cycle(sentences))):
+        n_words += sum(len(tree.words) for tree in doc._.trees if tree)
+        if n_words >= 1_000_000:
+            break
+    print(
+        f"{n_words:,} words: peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB"
+    )
+
+    def nested(n):
+        return Tree.from_string("(VP (VB go) " * n + "(NN home)" + ")" * n)
+
+    def one_long_sentence(n):
+        words = list(islice(cycle(word for words in sentences for word in words), n))
+        return nlp(one_sentence(Doc(nlp.vocab, words)))._.trees
+
+    jobs = {
+        "parsing one sentence, words": (one_long_sentence, 10_000),
+        "reading, writing and drawing, levels": (lambda n: (str(t := nested(n)), t.to_svg()), 900),
+        "searching and measuring, levels": (
+            lambda n: (Pattern("VP << (VB .. NN)").findall(t := nested(n)), measure(t)),
+            900,
+        ),
+        "compiling a pattern, relations": (lambda n: Pattern("NP" + " < NN" * n), 390),
+    }
+    for name, (job, size) in jobs.items():
+        (seconds, peak), (more_seconds, higher_peak) = cost(job, size), cost(job, 10 * size)
+        print(
+            f"{name} {size:,} to {10 * size:,}: time x{more_seconds / seconds:.1f}, memory x{higher_peak / peak:.1f}"
+        )
+
+
+if __name__ == "__main__":
+    main()
