@@ -5,7 +5,7 @@ vars:
   # Holds masc, craft, mctb, gum and keyaki, each as a checkout or as the archive NAME.zip.
   treebanks: "assets/treebanks"
   raw_text: "assets/text"
-  # For evaluate and package: en_fast or en_accurate, as trained here.
+  # For evaluate and package: en_fast, en_fast_distilled or en_accurate, as trained here.
   model: "en_fast"
   version: "0.1.0"
   gpu: -1
@@ -38,9 +38,16 @@ assets:
   - dest: "assets/treebanks/keyaki.zip"
     url: "https://github.com/ajb129/KeyakiTreebank/archive/0750f5bb4ed8c87662355d803c84a738d438fd5d.zip"
     description: "The Keyaki Treebank (Butler et al.), CC BY 4.0"
+  - dest: "assets/text/gutenberg.zip"
+    url: "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/gutenberg.zip"
+    description: "NLTK's selection from Project Gutenberg, public domain"
+  - dest: "assets/text/state_union.zip"
+    url: "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/state_union.zip"
+    description: "State of the Union addresses, public domain"
 
 workflows:
   all: [convert, train, evaluate, package]
+  release: [convert, train, train-accurate, label, distil]
   demo: [demo-convert, demo-train, demo-evaluate, demo-package]
   paper: [convert, compare]
 
@@ -53,15 +60,39 @@ commands:
       - 'python -m spacy_delim prepare gum "${vars.treebanks}/gum" corpus/en'
       - 'python -m spacy_delim prepare mctb "${vars.treebanks}/mctb" corpus/en'
     deps: ["${vars.treebanks}"]
-    outputs: ["corpus/en"]
+    outputs: ["corpus/en/train", "corpus/en/dev", "corpus/en/test", "corpus/en/mctb"]
 
   - name: train
-    help: "Train a model on the treebanks, and bundle it"
+    help: "Train the fast model on the treebanks, and bundle it"
     script:
-      - "python -m spacy_delim train configs/${vars.model}.cfg -o training/${vars.model} --gpu-id ${vars.gpu} --paths.train corpus/en/train --paths.dev corpus/en/dev"
-      - "python -m spacy_delim bundle training/${vars.model}/model-last corpus/en/dev/masc.spacy training/bundles/${vars.model} --beam-width 4"
-    deps: ["configs/${vars.model}.cfg", "corpus/en/train", "corpus/en/dev"]
-    outputs: ["training/bundles/${vars.model}"]
+      - "python -m spacy_delim train configs/en_fast.cfg -o training/en_fast --gpu-id ${vars.gpu} --paths.train corpus/en/train --paths.dev corpus/en/dev"
+      - "python -m spacy_delim bundle training/en_fast/model-last corpus/en/dev/masc.spacy training/bundles/en_fast --beam-width 4"
+    deps: ["configs/en_fast.cfg", "corpus/en/train", "corpus/en/dev"]
+    outputs: ["training/bundles/en_fast"]
+
+  - name: train-accurate
+    help: "Train the accurate model on the treebanks, and bundle it"
+    script:
+      - "python -m spacy_delim train configs/en_accurate.cfg -o training/en_accurate --gpu-id ${vars.gpu} --paths.train corpus/en/train --paths.dev corpus/en/dev"
+      - "python -m spacy_delim bundle training/en_accurate/model-last corpus/en/dev/masc.spacy training/bundles/en_accurate --beam-width 8"
+    deps: ["configs/en_accurate.cfg", "corpus/en/train", "corpus/en/dev"]
+    outputs: ["training/bundles/en_accurate"]
+
+  - name: label
+    help: "Have the accurate model label public-domain prose"
+    script:
+      - 'python -m spacy_delim label "${vars.raw_text}/gutenberg" corpus/en/train-labelled/gutenberg.spacy --words 350000 --exclude bible blake milton shakespeare whitman --encoding latin-1 --model training/bundles/en_accurate'
+      - 'python -m spacy_delim label "${vars.raw_text}/state_union" corpus/en/train-labelled/state_union.spacy --words 200000 --encoding latin-1 --model training/bundles/en_accurate'
+    deps: ["${vars.raw_text}", "training/bundles/en_accurate"]
+    outputs: ["corpus/en/train-labelled"]
+
+  - name: distil
+    help: "Train the fast model further, on the treebanks and the labelled prose"
+    script:
+      - 'python -m spacy_delim train configs/en_fast_distilled.cfg -o training/en_fast_distilled --gpu-id ${vars.gpu} --paths.train "corpus/en/train*" --paths.dev corpus/en/dev'
+      - "python -m spacy_delim bundle training/en_fast_distilled/model-last corpus/en/dev/masc.spacy training/bundles/en_fast_distilled --beam-width 4"
+    deps: ["configs/en_fast_distilled.cfg", "training/bundles/en_fast", "corpus/en/train", "corpus/en/train-labelled"]
+    outputs: ["training/bundles/en_fast_distilled"]
 
   - name: evaluate
     help: "Score the bundle on the test splits"

@@ -59,7 +59,8 @@ def main():
     for name, (job, size) in jobs.items():
         (seconds, peak), (more_seconds, higher_peak) = cost(job, size), cost(job, 10 * size)
         print(
-            f"{name} {size:,} to {10 * size:,}: time x{more_seconds / seconds:.1f}, memory x{higher_peak / peak:.1f}"
+            f"{name} {size:,} to {10 * size:,}: "
+            f"time x{more_seconds / seconds:.1f}, memory x{higher_peak / peak:.1f}"
         )
 
 

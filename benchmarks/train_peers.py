@@ -59,11 +59,11 @@ def main():
     (out / "supar.ini").write_text(SUPAR_SETTINGS)
     commands = {
         args.stanza: "stanza.models.constituency_parser --train_file train.mrg --eval_file dev.mrg "
-        "--wordvec_file vectors.txt --wordvec_pretrain_file vectors.pt --shorthand en_masc --lang en "
+        "--wordvec_file vectors.txt --wordvec_pretrain_file vectors.pt --shorthand en_masc "
         f"--no_retag --no_multistage --epochs 1 --epoch_size {args.trees} --train_batch_size 10 "
-        "--save_dir . --save_name stanza.pt --no_checkpoint",
-        args.supar: "supar.cmds.crf_con train -b -c supar.ini -p ./supar.pt -f char --threads 1 --mbr "
-        "--train train.mrg --dev dev.mrg --test dev.mrg --embed vectors.txt --buckets 8",
+        "--lang en --save_dir . --save_name stanza.pt --no_checkpoint",
+        args.supar: "supar.cmds.crf_con train -b -c supar.ini -p ./supar.pt -f char --threads 1 "
+        "--train train.mrg --dev dev.mrg --test dev.mrg --embed vectors.txt --buckets 8 --mbr",
     }
     settings = os.environ | {"TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "1"}
     for python, command in commands.items():

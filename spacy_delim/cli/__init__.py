@@ -22,6 +22,7 @@ _COMMANDS = {
     "analyze": "compare predicted with gold trees by arity and delimiter errors",
     "prepare": "split and convert a known treebank",
     "train": "train from a spaCy config, resuming from a checkpoint",
+    "label": "parse a sample of raw text into a corpus, for distillation",
     "bundle": "make a compact, calibrated model from a trained pipeline",
     "evaluate": "report a model's accuracy and calibration",
     "compare": "train several transition systems alike, and write a report",

@@ -36,7 +36,7 @@ class Result(NamedTuple):
 def load_model(model: str, beam_width: int | None) -> tuple[Language, str]:
     """The pipeline, once for each process, and a digest of all that decides its output."""
     nlp = load_pipeline(model, beam_width)
-    digest = hashlib.sha256(nlp.tokenizer.to_bytes(exclude=["vocab"]))  # type: ignore[attr-defined]
+    digest = hashlib.sha256(nlp.tokenizer.to_bytes(exclude=["vocab"]))  # type: ignore[union-attr]
     for name, component in nlp.pipeline:
         digest.update(name.encode())
         if isinstance(component, DelimiterParser):
@@ -86,7 +86,8 @@ def _with(fields: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
 def _lines(
     nlp: Language, records: list[Record], format: str, faults: list[str]
 ) -> dict[str, bytes]:
-    lines, trees = [], []
+    lines: list[str] = []
+    trees: list[str] = []
     for record, doc in _docs(nlp, records, faults, _LONG_RECORD):
         sentences = parse_text(nlp, [record.text]) if doc is None else sentences_in(doc)
         if format == "jsonl":

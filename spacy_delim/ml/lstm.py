@@ -104,7 +104,8 @@ def predict_blocks(
     x = vectors[rows]
     for block in range(depth):
         inputs, recurrent, bias, project, gain, shift = (
-            numpy.require(model.get_param(f"{name}{block}"), "float32", "CW") for name in _PARAMS
+            numpy.require(model.get_param(f"{name}{block}"), "float32", ["C", "W"])
+            for name in _PARAMS
         )
         states = numpy.empty((len(x), 2, recurrent.shape[2]), "float32")
         source, places = (x, words) if block else (vectors, rows[words])

@@ -102,7 +102,7 @@ def _weights(model: Model, projected: Any) -> Weights:
     words = projected.reshape(len(projected), N_WORD_SLOTS, -1)
     rest = (model.get_param(name) for name in ("values", "move_weights", "move_bias"))
     # The step loop runs on the CPU, wherever the products above it ran.
-    return Weights(*(numpy.require(to_numpy(a), "float32", "CW") for a in (words, *rest)))
+    return Weights(*(numpy.require(to_numpy(a), "float32", ["C", "W"]) for a in (words, *rest)))
 
 
 def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Scores, Callable]:

@@ -7,7 +7,7 @@ import numpy
 from spacy.tokens import Doc
 from thinc.api import Model
 
-_COPIED_ATTRIBUTES = ["NORM", "LEMMA", "TAG", "POS", "MORPH"]
+_COPIED_ATTRIBUTES: list[int | str] = ["NORM", "LEMMA", "TAG", "POS", "MORPH"]
 _FEW = 12  # long sentences in a group, so that a recurrent step is still a matrix product
 
 
@@ -72,7 +72,7 @@ def encode(
 
 
 def _own_doc(sentence: Sentence) -> Doc:
-    tokens = [sentence.doc[i] for i in sentence.tokens]
+    tokens: list[Any] = [sentence.doc[i] for i in sentence.tokens]
     values = [[t.norm, t.lemma, t.tag, t.pos, t.morph.key] for t in tokens]
     doc = Doc(sentence.doc.vocab, words=sentence.words)
     return doc.from_array(_COPIED_ATTRIBUTES, numpy.array(values, "uint64"))

@@ -1,6 +1,7 @@
 """The pipeline component."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -60,7 +61,7 @@ class DelimiterParser(TrainablePipe):
         self.vocab = vocab
         self.model = model
         self.name = name
-        self.cfg = {
+        self.cfg: dict[str, Any] = {
             "beam_width": beam_width,
             "overwrite_tags": overwrite_tags,
             "explore": explore,
@@ -72,7 +73,10 @@ class DelimiterParser(TrainablePipe):
     @property
     def labels(self) -> tuple[str, ...]:
         """The phrase labels. spaCy asks whenever a pipeline changes, so this loads no weights."""
-        return tuple(self._network.described().inventory.labels)
+        # A saved pipeline is built before its own labels are read, and its bundle may be gone.
+        with suppress(DelimError):
+            self._network.described()
+        return tuple(self._network.inventory.labels)
 
     @property
     def tags(self) -> tuple[str, ...]:

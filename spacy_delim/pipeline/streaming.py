@@ -74,7 +74,8 @@ def sentences_in(doc: Doc, first_token: int = 0, first_character: int = 0) -> It
             for word, (token, character) in zip(words, places):
                 word._place = (first_token + token, first_character + character)
             own_text = text[places[0][1] : places[-1][1] + len(words[-1].word or "")]
-            yield Parsed(sentence.tree, own_text, (sentence.parse.confidence or [None])[0])
+            confidence = sentence.parse.confidence
+            yield Parsed(sentence.tree, own_text, confidence[0] if confidence else None)
 
 
 def parse_text(nlp: Language, parts: Iterable[str]) -> Iterator[Parsed]:

@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from spacy.language import Language
 from spacy.training import Example
@@ -144,7 +145,7 @@ _QUESTION_REWRITES = [(drop_final_stop, 0.4, re.compile("")), (lower_case, 0.4, 
 
 def augment_english(nlp: Language, example: Example, *, level: float) -> Iterator[Example]:
     text = example.reference.text
-    plans = [_REWRITES]
+    plans: list[list[Any]] = [_REWRITES]
     if text.rstrip().endswith("?") and random.random() < level:
         plans.append(_QUESTION_REWRITES)
     for plan in plans:

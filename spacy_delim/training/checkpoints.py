@@ -1,5 +1,6 @@
 """A training run's weights, optimizer state and step, saved together or not at all."""
 
+import glob
 import hashlib
 import json
 import shutil
@@ -29,7 +30,8 @@ def trainable(nlp: Language, frozen: Iterable[str] = ()) -> Iterator[tuple[str, 
 def identity_of(settings: str, paths: Iterable[Any]) -> str:
     """A digest of a run's settings and of the corpora that it reads."""
     digest = hashlib.sha256(settings.encode())
-    for path in (Path(path) for path in paths if isinstance(path, str)):
+    patterns = [path for path in paths if isinstance(path, str)]
+    for path in (Path(found) for p in patterns for found in sorted(glob.glob(p)) or [p]):
         for file in sorted(path.rglob("*.spacy")) if path.is_dir() else [path]:
             digest.update(file.read_bytes() if file.is_file() else b"")
     return digest.hexdigest()

@@ -23,6 +23,8 @@ from ..pipeline.storage import Parse, read_parses
 from ..pipeline.view import DocView
 from ..trees.tree import Tree
 
+SENTENCES_PER_DOC = 100  # for large corpora: a DocBin of few, long Docs loads much faster
+
 
 def write_corpus(trees: Iterable[Tree], path: PathLike, sentences_per_doc: int = 1) -> int:
     """Write the trees as gold Docs, and return how many trees there were."""

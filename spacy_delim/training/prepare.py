@@ -7,10 +7,8 @@ from pathlib import Path
 from ..errors import InputError
 from ..files import atomic_path
 from ..trees.reader import TreeReader
-from .corpus import write_corpus
+from .corpus import SENTENCES_PER_DOC, write_corpus
 from .treebanks import LAYOUTS, OPEN_ENGLISH, to_ordinary_english
-
-_SENTENCES_PER_DOC = 100  # a DocBin of few, long Docs loads much faster
 
 
 def unpacked(folder: Path) -> Path:
@@ -42,7 +40,7 @@ def prepare(
         ordinary = split == "train" and name in OPEN_ENGLISH
         path = output / (f"{split}.spacy" if "/" in split else f"{split}/{name}.spacy")
         count = write_corpus(
-            map(to_ordinary_english, reader) if ordinary else reader, path, _SENTENCES_PER_DOC
+            map(to_ordinary_english, reader) if ordinary else reader, path, SENTENCES_PER_DOC
         )
         for line in reader.omissions():
             log(line)

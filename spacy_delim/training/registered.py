@@ -1,6 +1,7 @@
 """Registered functions for training configs. The code behind them loads on use."""
 
 import random
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -28,11 +29,12 @@ def make_corpus(
 
 
 @registry.readers("spacy-delim.labels.v1")
-def read_labels(path: Path) -> dict:
+def read_labels(path: Path | None) -> dict | None:
     """All labels of a corpus. When it streams a corpus, spaCy shows `initialize` 100 examples."""
     from . import corpus
 
-    return corpus.read_labels(path)
+    # A trained pipeline may be initialized again where its corpus is not.
+    return corpus.read_labels(path) if path and Path(path).exists() else None
 
 
 @registry.augmenters("spacy-delim.english_text.v1")
@@ -62,7 +64,7 @@ def make_batcher(size: int, buffer: int = 2000) -> Callable:
 @registry.optimizers("spacy-delim.optimizer.v1")
 def make_optimizer(
     learn_rate: float,
-    total_steps: int,
+    total_steps: int | str,
     warmup_steps: int = 100,
     transformer_scale: float = 0.1,
     muon: bool = True,
@@ -72,10 +74,11 @@ def make_optimizer(
     """The rate rises over `warmup_steps`, holds, then falls in a line to zero at `total_steps`."""
     from .optimizer import ParserOptimizer
 
+    # nlp.resume_training() passes "${training.max_steps}" as it stands. Such a loop has no end.
+    end = total_steps + 1 if isinstance(total_steps, int) else sys.maxsize
     rates = (
-        learn_rate
-        * min((step + 1) / (warmup_steps + 1), 1, (1 - step / (total_steps + 1)) / _DECAY)
-        for step in range(total_steps + 1)
+        learn_rate * min((step + 1) / (warmup_steps + 1), 1, (1 - step / end) / _DECAY)
+        for step in range(end)
     )
     return ParserOptimizer(
         rates,

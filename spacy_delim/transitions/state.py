@@ -54,9 +54,9 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "cont
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use, without the GIL, and cache the result on disk where that is allowed."""
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)  # type: ignore[call-overload]
+        return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # no folder is writable
-        return numba.njit(**_OPTIONS)(function)  # type: ignore[call-overload]
+        return numba.njit(**_OPTIONS)(function)
 
 
 @compiled

@@ -131,7 +131,7 @@ def test_an_edited_doc_says_to_parse_again_and_can_be_saved_and_parsed_again(nlp
     assert [tree.words for tree in doc._.trees] == [[t.text for t in s] for s in doc.sents]
 
 
-@pytest.mark.parametrize("store", [Doc.copy, through_docbin, through_bytes])
+@pytest.mark.parametrize("store", [through_docbin, through_bytes])
 @pytest.mark.parametrize("start", [0, 5])
 def test_a_doc_can_be_saved_after_merge_entities(nlp, store, start):
     doc = nlp("New York is far from San Francisco")

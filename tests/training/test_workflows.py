@@ -66,7 +66,7 @@ def test_the_chinese_treebank_recipe(project, tmp_path):
         tree = f"( (IP (NP-SBJ (NN 猫))\n  (VP (VV 睡) (QP (CD {n})))\n  (PU 。)) )"
         text = f"<DOC>\n<DATE>2000-01-01</DATE>\n<S ID={n}>\n{tree}\n</S>\n</DOC>\n"
         (tmp_path / "assets" / f"chtb_{n:03d}.fid").write_text(text, "gb18030")
-    project("ctb", "--vars.ctb", "assets", "--vars.steps", "30")
+    project("ctb", "--vars.ctb", "assets", "--vars.steps", "60")
     found = [
         sorted(int(t.words[2]) for t in read_corpus_trees(tmp_path / "corpus/ctb" / s))
         for s in ("train", "dev", "test")
@@ -151,3 +151,13 @@ def test_the_bundled_models_keep_their_accuracy_on_dev(treebanks, either_nlp):
         example_with_gold_tokens(doc_from_trees(either_nlp.vocab, [tree])) for tree in trees
     ]
     assert either_nlp.evaluate(examples)["const_f"] > 0.84
+
+
+def test_label_draws_sentences_from_raw_text(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("Title\n\nThe dog\nran. The dog ran. We sat down. It was late.")
+    (tmp_path / "verse.txt").write_text("Roses are red.")
+    for n_words, n_trees in ((5, 2), (100, 3)):
+        cli("label", tmp_path, tmp_path / "c.spacy", "--words", n_words, "--exclude", "verse")
+        assert [len(tree.words) for tree in read_corpus_trees(tmp_path / "c.spacy")] == [
+            4
+        ] * n_trees

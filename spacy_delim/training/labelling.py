@@ -1,0 +1,50 @@
+"""Model-labelled trees for a sample of raw text, from which a smaller model can learn."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..errors import InputError
+from ..files import checked_lines, read_lines
+from ..pipeline.gold import one_sentence
+from ..pipeline.segmentation import find_sentence_starts
+from ..pipeline.streaming import pieces
+from ..trees.tree import Tree
+from .prepare import unpacked
+
+_LENGTHS = range(3, 51)  # shorter ones are mostly headings, and longer ones are parsed less well
+
+
+def _sentences(nlp: Language, path: Path, encoding: str | None) -> Iterator[tuple[str, ...]]:
+    lines = checked_lines(read_lines(str(path), encoding), str(path), encoding)
+    for doc in map(nlp.make_doc, pieces(f"{line}\n" for line in lines)):
+        words = [token.text for token in doc]
+        starts = find_sentence_starts(words, [bool(token.whitespace_) for token in doc])
+        for start, end in zip(starts, [*starts[1:], len(words)]):
+            yield tuple(word for word in words[start:end] if not word.isspace())
+
+
+def sample_sentences(
+    nlp: Language, folder: Path, n_words: int, exclude: Sequence[str], encoding: str | None
+) -> Iterator[tuple[str, ...]]:
+    """Distinct sentences of the folder's .txt files, drawn alike in every run."""
+    files = sorted(unpacked(folder).rglob("*.txt"))
+    files = [file for file in files if not file.name.startswith(tuple(exclude))]
+    if not files:
+        raise InputError(str(folder), None, "no .txt file to label")
+    found = {
+        s: None for file in files for s in _sentences(nlp, file, encoding) if len(s) in _LENGTHS
+    }
+    for words in random.Random(0).sample(list(found), len(found)):
+        if n_words <= 0:
+            return
+        n_words -= len(words)
+        yield words
+
+
+def label(nlp: Language, sentences: Iterable[Sequence[str]]) -> Iterator[Tree]:
+    docs = (one_sentence(Doc(nlp.vocab, list(words))) for words in sentences)
+    return (doc._.trees[0] for doc in nlp.pipe(docs))
