@@ -9,10 +9,9 @@ vars:
   model: "en_fast"
   version: "0.1.0"
   gpu: -1
-  # For the paper workflow: its train, dev and test corpora.
-  paper_train: "corpus/en/train/masc.spacy"
-  paper_dev: "corpus/en/dev/masc.spacy"
-  paper_test: "corpus/en/test/masc.spacy"
+  # The paper workflow reads PAPER_CORPUS/SPLIT/PAPER_NAME.spacy for train, dev and test.
+  paper_corpus: "corpus/en"
+  paper_name: "masc"
   paper_params: "configs/collins.prm"
   # Licensed treebanks: folders that hold the wsj_*.mrg and chtb_*.fid files.
   ptb: "assets/ptb"
@@ -113,8 +112,8 @@ commands:
   - name: compare
     help: "Train all five transition systems alike, and write training/paper/report.md"
     script:
-      - 'python -m spacy_delim compare configs/paper.cfg -o training/paper --paths.train "${vars.paper_train}" --paths.dev "${vars.paper_dev}" --test "${vars.paper_test}" --params "${vars.paper_params}" --paths.params "${vars.paper_params}"'
-    deps: ["configs/paper.cfg", "${vars.paper_train}", "${vars.paper_dev}", "${vars.paper_test}"]
+      - 'python -m spacy_delim compare configs/paper.cfg -o training/paper --paths.train "${vars.paper_corpus}/train/${vars.paper_name}.spacy" --paths.dev "${vars.paper_corpus}/dev/${vars.paper_name}.spacy" --test "${vars.paper_corpus}/test/${vars.paper_name}.spacy" --params "${vars.paper_params}" --paths.params "${vars.paper_params}"'
+    deps: ["configs/paper.cfg", "${vars.paper_corpus}/train/${vars.paper_name}.spacy", "${vars.paper_corpus}/dev/${vars.paper_name}.spacy", "${vars.paper_corpus}/test/${vars.paper_name}.spacy"]
     outputs: ["training/paper/report.md", "training/paper/report.json", "training/paper/report.svg"]
 
   - name: keyaki

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import srsly
+import torch
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
@@ -35,6 +36,7 @@ class Result(NamedTuple):
 @lru_cache(maxsize=1)
 def load_model(model: str, beam_width: int | None) -> tuple[Language, str]:
     """The pipeline, once for each process, and a digest of all that decides its output."""
+    torch.set_num_threads(1)  # sums would otherwise round differently with the number of workers
     nlp = load_pipeline(model, beam_width)
     digest = hashlib.sha256(nlp.tokenizer.to_bytes(exclude=["vocab"]))  # type: ignore[union-attr]
     for name, component in nlp.pipeline:

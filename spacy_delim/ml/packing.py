@@ -37,6 +37,7 @@ def pack(model: Model, path: Path) -> None:
             from safetensors.numpy import load
 
             shim: Any = srsly.msgpack_loads(shim_bytes)
+            shim["config"].pop("_name_or_path", None)  # a temporary folder of this machine
             shims[i] = {**shim, "state": store(load(shim["state"]))}
     arrays[_OUTLINE] = numpy.frombuffer(srsly.msgpack_dumps(message), "uint8")
     with path.open("wb") as stream:

@@ -16,6 +16,7 @@ from ..evaluation.statistics import calibration_error, precision_of_surest
 from ..pipeline.gold import one_sentence
 from ..pipeline.scoring import TreeScorer
 from ..pipeline.storage import Parse, read_parses, write_parses
+from ..trees.glossary import explain
 from ..trees.tree import Bracket
 
 Gold = Sequence[tuple[list[str], Parse]]
@@ -57,7 +58,7 @@ def _kind_of_sentence(gold: Parse) -> str:
     if label in ("SQ", "SBARQ"):
         return "question"
     if label not in ("S", "SINV"):
-        return "fragment"
+        return "fragment" if not label or explain(label) else "other"
     starts_with_verb = any(b[:2] == ("VP", 0) for b in gold.brackets) and gold.tags[0] == "VB"
     return "imperative" if starts_with_verb else "statement"
 
