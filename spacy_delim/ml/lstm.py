@@ -25,7 +25,7 @@ def block_params(depth: int) -> list[str]:
 
 
 def initial_block_params(width: int, hidden: int, depth: int) -> dict[str, numpy.ndarray]:
-    params = {}
+    params: dict[str, numpy.ndarray] = {}
     for block in range(depth):
         gate_bias = numpy.zeros((2, _N_GATES, hidden))
         gate_bias[:, 1] = 1.0  # start by remembering

@@ -1,15 +1,18 @@
 """A ready pipeline from a model's name or path."""
 
+import re
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 
 from ..errors import DelimError, InputError
 from ..ml.bundled import DESCRIPTION_FILE, bundled_names
 from .parser import DelimiterParser
 
 _MAX_CHARACTERS = 2**31 - 1  # spaCy's own limit guards components that need far more memory
+_LONG_RUN = re.compile(r"\S{1000}")
 
 
 def load_pipeline(model: str, beam_width: int | None = None) -> Language:
@@ -31,6 +34,9 @@ def load_pipeline(model: str, beam_width: int | None = None) -> Language:
         raise InputError(model, None, "the pipeline has no delimiter_parser")
     if beam_width is not None:
         parser_of(nlp).beam_width = beam_width
+    if isinstance(nlp.tokenizer, Tokenizer) and nlp.tokenizer.token_match is None:
+        # The tokenizer peels punctuation off a mark at a time, which is quadratic in a long run.
+        nlp.tokenizer.token_match = _LONG_RUN.match
     nlp.max_length = _MAX_CHARACTERS
     return nlp
 

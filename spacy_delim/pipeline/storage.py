@@ -121,7 +121,7 @@ def write_parses(doc: Doc, parses: Sequence[Parse]) -> None:
     group = SpanGroup(doc, name=KEY)
     if labels:
         span = Span(doc, 0, 1)  # the group copies it, which costs far less than a new Span
-        for span.label, span.id in zip(map(keys.get, labels), ids):
+        for span.label, span.id in zip([keys[label] for label in labels], ids):
             group.append(span)
     doc.spans[KEY] = group
     _WRITTEN[doc] = (group, list(parses), checksums)

@@ -62,7 +62,7 @@ def measure(item: Any) -> dict[str, float | None]:
         for name, scores in _word_scores(t).items():
             totals[name] += sum(scores)  # type: ignore[assignment]
             maxima[f"{name}_max"] = max([maxima[f"{name}_max"], *scores])
-    values: dict[str, float | None] = {name: totals[name] for name in MEASURES} | maxima
+    values: dict[str, float | None] = {name: maxima.get(name, totals[name]) for name in MEASURES}
     for name, ratio in (INDICES | _MEANS).items():
         above, below = ratio.split("/")
         values[name] = totals[above] / totals[below] if totals[below] else None

@@ -15,7 +15,7 @@ _CLAUSE = Pattern("@S|SINV|SQ|SBAR|SBARQ < (__ < __) ![== @S|SINV|SQ > @SBAR|SBA
 def phrases(item: Any, *labels: str | Iterable[str]) -> list[Any]:
     """Every phrase with one of the labels, or with any if none is given, in pre-order."""
     wanted = {x for label in labels for x in ([label] if isinstance(label, str) else label)}
-    found = []
+    found: list[Any] = []
     for target in targets(item, get_head_rules("collins")):
         trees = target.nodes.trees
         # Node 0 is the ROOT that patterns see. It is a phrase only above several trees.

@@ -108,7 +108,8 @@ class _Parser:
 
     def _alternatives(self, read: Callable[[], Part], goes_on: Callable[[], bool]) -> Part:
         """Each alternative may bind the same names anew."""
-        before, after, parts = self._names, set(), []
+        before, after = self._names, set()
+        parts: list[Part] = []
         while not parts or goes_on():
             self._names = set(before)
             parts.append(read())

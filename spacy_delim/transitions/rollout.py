@@ -102,7 +102,7 @@ def _roll_out(
     log_probs = numpy.empty(len(moves))
     step = first_word = first_phrase = 0
     for sentence in range(len(lengths)):
-        n_words = numpy.int64(lengths[sentence])
+        n_words: Any = numpy.int64(lengths[sentence])
         gold = phrases[first_phrase : first_phrase + sizes[sentence]]
         states = numpy.zeros((_STEPS_PER_NODE * (n_words + len(gold)) + 1, N_COLUMNS), numpy.int32)
         for row in range(len(states) - 1):

@@ -219,7 +219,7 @@ def _read_off(
     """Append the phrases of the derivation that ends in `last_row`."""
     path = [last_row]
     while path[-1] != 0:
-        path.append(numpy.int64(states[path[-1], PREVIOUS]))
+        path.append(int(states[path[-1], PREVIOUS]))
     path.reverse()
     phrases, evidence = grown(phrases, used + len(path)), grown(evidence, used + len(path))
     # For each word, the step that shifted it, and the latest step that opened a phrase there.
@@ -265,7 +265,7 @@ def _search_batch(
     evidence = numpy.zeros((len(weights.words), N_EVIDENCE), numpy.float32)
     n_trees = used = first_word = 0
     for sentence in range(len(lengths)):
-        n_words = numpy.int64(lengths[sentence])
+        n_words: Any = numpy.int64(lengths[sentence])
         states, totals, finished = _search_sentence(
             legal, apply, features, weights, moves, first_word, n_words, max_unary, width, margin
         )

@@ -54,6 +54,11 @@ def test_lines_and_tokens_give_one_record_for_each_line(cli):
     assert words(cli("parse", "a.txt", "--input", "tokens")[1])[3] == "at nine. It is warm."
 
 
+def test_a_long_run_of_punctuation_is_one_token(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("Stop " + "!" * 100_000)
+    assert words(cli("parse", "a.txt")[1]) == ["Stop " + "!" * 100_000]
+
+
 def test_parse_formats(cli):
     records = [
         json.loads(line) for line in cli("parse", "a.txt", "--format", "jsonl")[1].splitlines()

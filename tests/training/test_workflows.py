@@ -129,7 +129,7 @@ def test_compare_writes_a_report_and_bundle_makes_a_model(cli, sample_corpus, tm
         ("craft", 30_830, 0),
         ("mctb", 5000, 0),
         ("gum", 3038, 0),
-        ("keyaki", 0, 0),
+        ("keyaki", 9837, 0),
     ],
 )
 def test_every_treebank_tree_survives_oracle_then_build(treebanks, name, n_trees, n_malformed):
