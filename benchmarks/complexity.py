@@ -55,7 +55,7 @@ def main():
     parser.add_argument("--neosca", metavar="COMMAND", help="the path of nsca")
     parser.add_argument("--models", nargs="*", default=["en_fast", "en_accurate"])
     args = parser.parse_args()
-    documents = [list(read_trees(path)) for path in masc(args.masc)["test"]]
+    documents = [list(read_trees(path, skip_malformed=True)) for path in masc(args.masc)["test"]]
     gold = list(map(measure, documents))
     print(f"{len(documents)} documents")
     if args.neosca:

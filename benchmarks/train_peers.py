@@ -57,9 +57,13 @@ def main():
     ]
     (out / "vectors.txt").write_text("\n".join(rows) + "\n")
     (out / "supar.ini").write_text(SUPAR_SETTINGS)
+    if args.stanza:
+        convert = "from stanza.models.common.pretrain import Pretrain\n"
+        convert += "Pretrain('vectors.pt', 'vectors.txt').load()"
+        subprocess.run([args.stanza, "-c", convert], cwd=out, check=True)
     commands = {
         args.stanza: "stanza.models.constituency_parser --train_file train.mrg --eval_file dev.mrg "
-        "--wordvec_file vectors.txt --wordvec_pretrain_file vectors.pt --shorthand en_masc "
+        "--wordvec_pretrain_file vectors.pt --shorthand en_masc "
         f"--no_retag --no_multistage --epochs 1 --epoch_size {args.trees} --train_batch_size 10 "
         "--lang en --save_dir . --save_name stanza.pt --no_checkpoint",
         args.supar: "supar.cmds.crf_con train -b -c supar.ini -p ./supar.pt -f char --threads 1 "

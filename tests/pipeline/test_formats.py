@@ -68,4 +68,4 @@ def test_newer_formats_say_to_upgrade(tmp_path, monkeypatch):
         patch.setattr(storage, "FORMAT_VERSION", 99)
         doc = gold_doc(DOGS)
     with pytest.raises(DelimError, match="Upgrade"):
-        _ = doc._.trees
+        _ = doc.copy()._.trees
