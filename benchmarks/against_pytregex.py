@@ -11,16 +11,20 @@ from spacy_delim.training.corpus import read_corpus_trees
 
 # Like ours below, it reads the trees anew for each pattern.
 THEIRS = """
-import json, sys, time
+import json, signal, sys, time
 from pytregex.tregex import TregexPattern
-patterns, text = json.load(sys.stdin)
+patterns, text, patience = json.load(sys.stdin)
+def give_up(*_):
+    raise TimeoutError
+signal.signal(signal.SIGALRM, give_up)
 for pattern in patterns:
+    signal.alarm(patience)
     started = time.process_time()
     try:
         count = len({id(node) for node in TregexPattern(pattern).findall(text)})
     except (Exception, SystemExit) as error:
         count = type(error).__name__
-    print(json.dumps([count, time.process_time() - started]))
+    print(json.dumps([count, time.process_time() - started]), flush=True)
 """
 
 
@@ -28,11 +32,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="such as corpus/en/dev/masc.spacy")
     parser.add_argument("python", help="an interpreter that has pytregex")
+    parser.add_argument("--patience", type=int, default=15, help="seconds for one of its searches")
     args = parser.parse_args()
     trees = read_corpus_trees(args.corpus)
     lines = [str(tree) if tree.label == "ROOT" else f"(ROOT {tree})" for tree in trees]
     patterns = Path(__file__).with_name("patterns.txt").read_text().splitlines()
-    request = json.dumps([patterns, "\n".join(lines)])
+    request = json.dumps([patterns, "\n".join(lines), args.patience])
     answers = subprocess.check_output([args.python, "-c", THEIRS], input=request, text=True)
     n_equal = our_time = their_time = 0
     for pattern, (theirs, seconds) in zip(patterns, map(json.loads, answers.splitlines())):
