@@ -37,7 +37,9 @@ def main():
     trees = read_corpus_trees(args.corpus)
     lines = [str(tree) if tree.label == "ROOT" else f"(ROOT {tree})" for tree in trees]
     patterns = Path(__file__).with_name("patterns.txt").read_text().splitlines()
-    request = json.dumps([patterns, "\n".join(lines), args.patience])
+    # Between relations, pytregex knows only the newer spelling of "or".
+    respelled = [pattern.replace(" | ", " || ") for pattern in patterns]
+    request = json.dumps([respelled, "\n".join(lines), args.patience])
     answers = subprocess.check_output([args.python, "-c", THEIRS], input=request, text=True)
     n_equal = our_time = their_time = 0
     for pattern, (theirs, seconds) in zip(patterns, map(json.loads, answers.splitlines())):

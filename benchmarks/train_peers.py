@@ -58,9 +58,8 @@ def main():
     (out / "vectors.txt").write_text("\n".join(rows) + "\n")
     (out / "supar.ini").write_text(SUPAR_SETTINGS)
     if args.stanza:
-        convert = "from stanza.models.common.pretrain import Pretrain\n"
-        convert += "Pretrain('vectors.pt', 'vectors.txt').load()"
-        subprocess.run([args.stanza, "-c", convert], cwd=out, check=True)
+        convert = ["stanza.utils.pretrain.convert_pretrain", "vectors.pt", "vectors.txt"]
+        subprocess.run([args.stanza, "-m", *convert], cwd=out, check=True)
     commands = {
         args.stanza: "stanza.models.constituency_parser --train_file train.mrg --eval_file dev.mrg "
         "--wordvec_pretrain_file vectors.pt --shorthand en_masc "
