@@ -31,6 +31,15 @@ batch_size = 1000
 epochs = 1
 patience = 1
 """
+# Stanza scores dev with CoreNLP, on Java. A single epoch needs no score.
+STANZA_TRAINING = """
+from unittest.mock import MagicMock
+from stanza.models import constituency_parser
+from stanza.models.constituency import parser_training
+parser_training.EvaluateParser = MagicMock()
+parser_training.run_dev_set = lambda *args: (0.0, None, None)
+constituency_parser.main()
+"""
 
 
 def main():
@@ -60,18 +69,19 @@ def main():
     if args.stanza:
         convert = ["stanza.utils.pretrain.convert_pretrain", "vectors.pt", "vectors.txt"]
         subprocess.run([args.stanza, "-m", *convert], cwd=out, check=True)
-    commands = {
-        args.stanza: "stanza.models.constituency_parser --train_file train.mrg --eval_file dev.mrg "
-        "--wordvec_pretrain_file vectors.pt --shorthand en_masc "
-        f"--no_retag --no_multistage --epochs 1 --epoch_size {args.trees} --train_batch_size 10 "
-        "--lang en --save_dir . --save_name stanza.pt --no_checkpoint",
-        args.supar: "supar.cmds.crf_con train -b -c supar.ini -p ./supar.pt -f char --threads 1 "
-        "--train train.mrg --dev dev.mrg --test dev.mrg --embed vectors.txt --buckets 8 --mbr",
-    }
-    settings = os.environ | {"TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "1"}
-    for python, command in commands.items():
-        if python:
-            subprocess.run([python, "-m", *command.split()], cwd=out, env=settings, check=True)
+        options = (
+            "--train_file train.mrg --eval_file dev.mrg --wordvec_pretrain_file vectors.pt "
+            f"--shorthand en_masc --no_retag --no_multistage --epochs 1 --epoch_size {args.trees} "
+            "--train_batch_size 10 --lang en --save_dir . --save_name stanza.pt --no_checkpoint"
+        )
+        subprocess.run([args.stanza, "-c", STANZA_TRAINING, *options.split()], cwd=out, check=True)
+    if args.supar:
+        command = (
+            "supar.cmds.crf_con train -b -c supar.ini -p ./supar.pt -f char --threads 1 "
+            "--train train.mrg --dev dev.mrg --test dev.mrg --embed vectors.txt --buckets 8 --mbr"
+        )
+        settings = os.environ | {"TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "1"}
+        subprocess.run([args.supar, "-m", *command.split()], cwd=out, env=settings, check=True)
 
 
 if __name__ == "__main__":
