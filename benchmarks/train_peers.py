@@ -48,7 +48,7 @@ def main():
     parser.add_argument("--stanza", metavar="PYTHON", help="an interpreter that has Stanza")
     parser.add_argument("--supar", metavar="PYTHON", help="an interpreter that has SuPar")
     parser.add_argument("--output", type=Path, default=Path("training/peers"))
-    parser.add_argument("--trees", type=int, default=400)
+    parser.add_argument("--trees", type=int, default=150)
     args = parser.parse_args()
     random.seed(0)
     out = args.output.resolve()
