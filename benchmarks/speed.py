@@ -110,7 +110,7 @@ def main():
     parser.add_argument("--supar", metavar="PYTHON", help="an interpreter that has SuPar")
     parser.add_argument("--peers", default="training/peers", help="what train_peers.py wrote")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--every", type=int, default=25, help="slow parsers get every Nth sentence")
+    parser.add_argument("--every", type=int, default=50, help="slow parsers get every Nth sentence")
     parser.add_argument("--only", nargs="+", metavar="NAME")
     parser.add_argument("--output", help="a JSON file for every round's figures")
     args = parser.parse_args()
@@ -119,9 +119,8 @@ def main():
     chosen, results = contestants(args), defaultdict(lambda: defaultdict(list))
     for _ in range(args.rounds):
         for name, (command, _, is_quick) in chosen.items():
-            figures = run_round(
-                name, command, text if is_quick else text[:: args.every], twenty_words
-            )
+            samples = (text, twenty_words) if is_quick else (text[:: args.every], twenty_words[:5])
+            figures = run_round(name, command, *samples)
             print(name, figures, file=sys.stderr)
             for measure, value in figures.items():
                 results[name][measure].append(value)
