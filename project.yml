@@ -96,10 +96,11 @@ commands:
   - name: evaluate
     help: "Score the bundle on the test splits"
     script:
-      - "python -m spacy_delim evaluate training/bundles/${vars.model} corpus/en/test -o metrics/${vars.model}.json"
+      - "python -m spacy_delim evaluate training/bundles/${vars.model} corpus/en/test/masc.spacy --raw-text -o metrics/${vars.model}-masc.json"
+      - "python -m spacy_delim evaluate training/bundles/${vars.model} corpus/en/test/craft.spacy -o metrics/${vars.model}-craft.json"
       - "python -m spacy_delim evaluate training/bundles/${vars.model} corpus/en/mctb --ignore NML --ignore ROOT -o metrics/${vars.model}-mctb.json"
     deps: ["training/bundles/${vars.model}", "corpus/en/test", "corpus/en/mctb"]
-    outputs: ["metrics/${vars.model}.json", "metrics/${vars.model}-mctb.json"]
+    outputs: ["metrics/${vars.model}-masc.json", "metrics/${vars.model}-craft.json", "metrics/${vars.model}-mctb.json"]
 
   - name: package
     help: "Make an installable spaCy pipeline of the bundle"
