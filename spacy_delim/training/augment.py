@@ -153,7 +153,8 @@ def augment_english(nlp: Language, example: Example, *, level: float) -> Iterato
             f for f, share, cue in plan if random.random() < share * level and cue.search(text)
         ]
         if not chosen:
-            yield example
+            # spacy-transformers cannot align a batch that holds one Doc twice.
+            yield example if plan is _REWRITES else example.copy()
             continue
         trees = trees_of(example.reference)
         for change in chosen:

@@ -122,8 +122,12 @@ class TreeCorpus:
             epoch += makers * int(whole) + random.sample(makers, round(part * len(makers)))
         if self.shuffle:
             random.shuffle(epoch)
+        drawn = set()
         for make in epoch:
-            yield from self.augmenter(nlp, make()) if self.augmenter else [make()]
+            # spacy-transformers cannot align a batch that holds one Doc twice.
+            example = make().copy() if make in drawn else make()
+            drawn.add(make)
+            yield from self.augmenter(nlp, example) if self.augmenter else [example]
 
     def _load(self, nlp: Language, file: str) -> list[Callable[[], Example]]:
         read = read_sentences if self.split_sentences else read_docs

@@ -1,4 +1,6 @@
 import json
+import random
+from functools import partial
 
 import numpy
 import pytest
@@ -13,7 +15,7 @@ from spacy_delim import DelimError, NotParsedError, Tree, read_trees
 from spacy_delim.pipeline.alignment import training_targets
 from spacy_delim.pipeline.scoring import TreeScorer
 from spacy_delim.training import augment, loop
-from spacy_delim.training.corpus import example_with_gold_tokens, write_corpus
+from spacy_delim.training.corpus import TreeCorpus, example_with_gold_tokens, write_corpus
 from spacy_delim.transitions import BUILT_IN
 
 SHORT = {
@@ -187,3 +189,12 @@ def test_a_reference_without_trees_is_an_error(nlp):
 )
 def test_augmentation(change, before, after):
     assert str(change(Tree.from_string(before))) == after
+
+
+def test_an_epoch_that_repeats_sentences_never_repeats_a_doc(sample_corpus):
+    random.seed(0)
+    augmenter = partial(augment.augment_english, level=1.0)
+    corpus = TreeCorpus(sample_corpus, shares={"sample": 3}, augmenter=augmenter)
+    epoch = list(corpus(spacy.blank("en")))
+    assert len({id(example.predicted) for example in epoch}) == len(epoch) > 3 * 65
+    assert all(example.reference._.trees[0] for example in epoch)
