@@ -3,6 +3,7 @@
 import argparse
 import resource
 import time
+import timeit
 import tracemalloc
 from itertools import cycle, islice
 
@@ -15,9 +16,8 @@ from spacy_delim.training.corpus import read_corpus_trees
 
 
 def cost(job, size):
-    started = time.process_time()
-    job(size)
-    seconds = time.process_time() - started
+    # timeit turns the garbage collector off, whose passes over the corpus would swamp a short job.
+    seconds = min(timeit.repeat(lambda: job(size), timer=time.process_time, number=1, repeat=2))
     tracemalloc.start()
     job(size)
     peak = tracemalloc.get_traced_memory()[1]
@@ -29,12 +29,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="such as corpus/en/test/masc.spacy")
     parser.add_argument("--model", default="en_fast")
+    parser.add_argument("--words", type=int, default=1_000_000, help="how many to stream")
     args = parser.parse_args()
     sentences = [tree.words for tree in read_corpus_trees(args.corpus)]
     nlp, n_words = load_pipeline(args.model), 0
     for doc in nlp.pipe(map(" ".join, cycle(sentences))):
         n_words += sum(len(tree.words) for tree in doc._.trees if tree)
-        if n_words >= 1_000_000:
+        if n_words >= args.words:
             break
     print(
         f"{n_words:,} words: peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB"
