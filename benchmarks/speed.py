@@ -93,6 +93,8 @@ def run_round(name, command, text, twenty_words):
 
 def spread(values):
     digits = 0 if min(values) >= 100 else 2
+    if len(values) == 1:
+        return f"{values[0]:,.{digits}f}"
     return "{:,.{d}f} ({:,.{d}f} to {:,.{d}f})".format(
         statistics.median(values), min(values), max(values), d=digits
     )
@@ -110,6 +112,7 @@ def main():
     parser.add_argument("--supar", metavar="PYTHON", help="an interpreter that has SuPar")
     parser.add_argument("--peers", default="training/peers", help="what train_peers.py wrote")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--slow-rounds", type=int, default=3, help="those that slow parsers join")
     parser.add_argument("--every", type=int, default=50, help="slow parsers get every Nth sentence")
     parser.add_argument("--only", nargs="+", metavar="NAME")
     parser.add_argument("--output", help="a JSON file for every round's figures")
@@ -117,8 +120,10 @@ def main():
     text = [tree.words for tree in read_corpus_trees(args.corpus)]
     twenty_words = [words for words in text if len(words) == 20][:20]
     chosen, results = contestants(args), defaultdict(lambda: defaultdict(list))
-    for _ in range(args.rounds):
+    for number in range(args.rounds):
         for name, (command, _, is_quick) in chosen.items():
+            if not is_quick and number >= args.slow_rounds:
+                continue
             samples = (text, twenty_words) if is_quick else (text[:: args.every], twenty_words[:5])
             figures = run_round(name, command, *samples)
             print(name, figures, file=sys.stderr)

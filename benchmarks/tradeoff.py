@@ -16,7 +16,7 @@ from spacy_delim.pipeline.scoring import TreeScorer
 from spacy_delim.training.corpus import read_sentences
 from spacy_delim.training.evaluate import parse_gold_tokens, report
 
-WIDTHS = {"en_fast": [1, 2, 4, 8, 16], "en_accurate": [1, 4, 8]}
+WIDTHS = {"en_fast": [1, 2, 4, 8, 16], "en_accurate": [1, 8]}
 PEERS = {"stanza": "Stanza", "supar": "SuPar", "en_core_web_sm": "en_core_web_sm"}
 
 
