@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import spacy
+from spacy.cli.debug_config import debug_config
 from support import DOGS, ROOT
 
 from spacy_delim import get_system, read_trees
@@ -47,6 +48,13 @@ def test_every_config_builds_its_pipeline(path):
         pytest.importorskip("spacy_transformers")
     nlp = spacy.util.load_model_from_config(spacy.util.load_config(path), auto_fill=True)
     assert "delimiter_parser" in nlp.pipe_names
+
+
+@pytest.mark.parametrize("name", ["en_fast", "finetune", "paper", "treebank"])
+def test_debug_config_accepts_a_config_as_shipped(name, sample_corpus, capsys):
+    paths = {"paths.train": str(sample_corpus), "paths.dev": str(sample_corpus)}
+    debug_config(ROOT / "configs" / f"{name}.cfg", overrides=paths)
+    assert "Config is valid" in capsys.readouterr().out
 
 
 def test_the_penn_treebank_is_split_by_section(cli, tmp_path):
