@@ -19,6 +19,13 @@ class InputError(DelimError):
         return f"{place}: {self.cause}"
 
 
+class DivergedError(DelimError):
+    """A loss or gradient that is no finite number."""
+
+    def __str__(self) -> str:
+        return f"training has diverged: {self.args[0]}. A lower learning rate usually helps."
+
+
 class NonConstituentError(DelimError):
     """The span is not a node of its sentence's tree."""
 

@@ -19,7 +19,9 @@ class Tape:
         self._model = model
         self._inputs: list[torch.Tensor] = []
         self.params = {
-            name: xp2torch(model.get_param(name), requires_grad=True) for name in model.param_names
+            name: xp2torch(model.get_param(name), requires_grad=True)
+            for name in model.param_names
+            if model.has_param(name)
         }
 
     def constant(self, array: Any) -> torch.Tensor:
@@ -44,6 +46,16 @@ class Tape:
 
     def array(self, tensor: Any) -> Any:
         return torch2xp(tensor.detach().float().contiguous(), ops=self._model.ops)
+
+
+def drop_out(x: torch.Tensor, rate: float) -> torch.Tensor:
+    """Dropout with eight draws from each random number. PyTorch's own is slow on a CPU."""
+    if not rate:
+        return x
+    threshold = round(rate * 256)
+    draws = torch.empty(-(-x.numel() // 8), dtype=torch.int64, device=x.device)
+    kept = draws.random_(-(2**63), None).view(torch.uint8)[: x.numel()].view(x.shape) >= threshold
+    return x * kept.to(x.dtype).mul_(256 / max(256 - threshold, 1))
 
 
 @cache

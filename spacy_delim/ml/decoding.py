@@ -14,7 +14,7 @@ from ..transitions.state import END, START
 from ..trees.tree import Bracket
 from .calibration import phrase_features, sentence_features, tag_features
 from .inventory import Inventory
-from .parser_model import Batch
+from .parser_model import Batch, score_functions
 from .sentences import Sentence, chunk
 
 # Large enough for efficient products, small enough for the processor's cache.
@@ -24,6 +24,7 @@ _CHUNK_WORDS = 2048
 class Candidate(NamedTuple):
     tags: list[str]
     brackets: list[Bracket]
+    functions: list[tuple[str, ...]]  # each bracket's; or empty, if the model has none
     log_prob: float
 
 
@@ -38,6 +39,13 @@ class Decoded(NamedTuple):
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+def _name_functions(chosen: numpy.ndarray, names: list[str]) -> list[tuple[str, ...]]:
+    functions: list[tuple[str, ...]] = [()] * len(chosen)
+    for phrase, function in numpy.argwhere(chosen).tolist():
+        functions[phrase] += (names[function],)
+    return functions
 
 
 def decode(
@@ -60,8 +68,16 @@ def decode(
         brackets = [(label_names[label], a, b) for label, a, b in found.phrases.tolist()]
         words, bounds = [0, *numpy.cumsum(lengths).tolist()], found.bounds.tolist()
         owners = found.sentence.tolist()
+        functions = []
+        if inventory.functions:
+            starts = numpy.array(words)[found.sentence]
+            with _blas().limit(limits=1):
+                chosen = score_functions(model, scores.vectors, found.phrases, found.bounds, starts)
+            functions = _name_functions(chosen > 0, list(inventory.functions))
         candidates = [
-            Candidate(tags[words[s] : words[s + 1]], brackets[first:last], log_prob)
+            Candidate(
+                tags[words[s] : words[s + 1]], brackets[first:last], functions[first:last], log_prob
+            )
             for s, first, last, log_prob in zip(owners, bounds, bounds[1:], found.log_prob.tolist())
         ]
         widths = found.phrases[:, END] - found.phrases[:, START]

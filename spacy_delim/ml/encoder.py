@@ -13,6 +13,7 @@ from thinc.api import Model
 
 from .autograd import Tape, reduced_precision
 from .lstm import (
+    block_matrices,
     block_params,
     initial_block_params,
     predict_blocks,
@@ -48,11 +49,12 @@ def build_encoder(
         _forward,
         init=_initialize,
         dims={"nO": width},
-        params=dict.fromkeys(["hashed", "mix", *block_params(depth)]),
+        params=dict.fromkeys(["hashed", "mix", "narrow", *block_params(depth)]),
         layers=[] if context is None else [context],
         attrs={
             "reads_words": True,  # a list of words may stand in for a Doc
             "dropout_rate": 0.0,
+            "hidden_matrices": ["mix", *block_matrices(depth)],
             "hidden": hidden,
             "depth": depth,
             "rows": rows,
@@ -70,13 +72,14 @@ def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
         loaded = load_pieces(attrs["pieces"], attrs["piece_width"])
         attrs["piece_vocabulary"], attrs["piece_table"] = loaded
     mix = random_matrix(width, _HASH_WIDTH + 2 * attrs["piece_width"])
+    params = {}
     for context in model.layers:
         context.initialize()
         found = context.predict(_as_docs([["a"]]))[0].shape[1]
         if found != width:
-            raise ValueError(f"the encoder's width is {width}, but its context layer gives {found}")
+            params["narrow"] = random_matrix(width, found)
         mix *= 0.1  # so that noise does not drown the pretrained vectors
-    params = {
+    params |= {
         "hashed": numpy.random.normal(0.0, 0.1, (attrs["rows"], _HASH_WIDTH)),
         "mix": mix,
         **initial_block_params(width, attrs["hidden"], attrs["depth"]),
@@ -120,6 +123,9 @@ def _forward(model: Model, X: Sequence[Any], is_train: bool) -> tuple[list[Any],
         hashed = model.get_param("hashed")[ops.asarray(hashes)].sum(axis=1)
         vectors = ops.xp.hstack([hashed, ops.asarray(pieces)]) @ model.get_param("mix").T
         if context is not None:
+            context = (
+                context @ model.get_param("narrow").T if model.has_param("narrow") else context
+            )
             vectors, types = vectors[ops.asarray(types)] + context, numpy.arange(len(types))
         output = predict_blocks(model, vectors, types, lengths, attrs["depth"])
         return ops.xp.split(output, bounds), lambda d_outputs: []
@@ -140,7 +146,10 @@ def _forward(model: Model, X: Sequence[Any], is_train: bool) -> tuple[list[Any],
         x = F.linear(torch.cat([bags, tape.constant(pieces)], 1), tape.params["mix"]).float()
         x = x.index_select(0, tape.constant(types))
         if context is not None:
-            x = x + tape.input(context)
+            context = tape.input(context)
+            x = x + (
+                F.linear(context, tape.params["narrow"]) if "narrow" in tape.params else context
+            )
         x = train_blocks(tape, F.layer_norm(x, x.shape[1:]), lengths, attrs["depth"], dropout)
     [output], backprop_blocks = tape.finish(x)
 

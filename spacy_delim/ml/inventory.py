@@ -1,5 +1,6 @@
-"""A model's tags, phrase labels and moves. Indices never change: new entries go at the end."""
+"""A model's tags, labels, moves and function tags. Indices never change: new entries go last."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -20,8 +21,16 @@ class Inventory:
     labels: dict[str, int] = field(default_factory=dict)
     moves: dict[Move, int] = field(default_factory=dict)
     max_unary: int = 1  # the longest chain of phrases over one span that training saw
+    functions: dict[str, int] = field(default_factory=dict)
 
-    def add(self, tags: Iterable[str] = (), phrases: Iterable[Phrase] = ()) -> None:
+    def add(
+        self,
+        tags: Iterable[str] = (),
+        phrases: Iterable[Phrase] = (),
+        functions: Iterable[str] = (),
+    ) -> None:
+        for function in functions:
+            self.functions.setdefault(function, len(self.functions))
         for tag in tags:
             self.tags.setdefault(tag, len(self.tags))
         for move in get_system(self.system).moves(phrases):
@@ -34,7 +43,12 @@ class Inventory:
 
     def label_data(self) -> dict[str, Any]:
         phrases = {(m.label, m.arity or 1): None for m in self.moves if m.label is not None}
-        return {"tags": list(self.tags), "phrases": list(phrases), "max_unary": self.max_unary}
+        return {
+            "tags": list(self.tags),
+            "phrases": list(phrases),
+            "max_unary": self.max_unary,
+            "functions": list(self.functions),
+        }
 
     def move_table(self) -> numpy.ndarray:
         rows = [
@@ -50,6 +64,7 @@ class Inventory:
             "labels": list(self.labels),
             "moves": [list(move) for move in self.moves],
             "max_unary": self.max_unary,
+            "functions": list(self.functions),
         }
 
     @classmethod
@@ -60,6 +75,7 @@ class Inventory:
             {label: i for i, label in enumerate(data["labels"])},
             {Move(*move): i for i, move in enumerate(data["moves"])},
             data["max_unary"],
+            {function: i for i, function in enumerate(data.get("functions", ()))},
         )
 
 
@@ -68,13 +84,22 @@ def _longest_chain(brackets: Sequence[Bracket]) -> int:
     return max((len(list(chain)) for _, chain in chains), default=1)
 
 
-def collect_labels(trees: Iterable[tuple[Iterable[Any], Sequence[Bracket]]]) -> dict[str, Any]:
-    """What `initialize` takes as `labels`, from each tree's tags and brackets."""
+def collect_labels(trees: Iterable[Any]) -> dict[str, Any]:
+    """What `initialize` takes as `labels`, from each tree's tags, brackets and functions."""
     tags: set[str] = set()
     phrases: set[Phrase] = set()
     max_unary = 1
-    for own_tags, brackets in trees:
-        tags.update(filter(None, own_tags))
+    lateness: Counter[str] = Counter()  # so that tags come in the treebank's order, as in LOC-PRD
+    for tree in trees:
+        brackets = tree.brackets
+        tags.update(filter(None, tree.tags))
+        for own in filter(None, tree.functions):
+            lateness.update({function: 2 * i + 1 - len(own) for i, function in enumerate(own)})
         phrases.update(zip((bracket[0] for bracket in brackets), arities(brackets)))
         max_unary = max(max_unary, _longest_chain(brackets))
-    return {"tags": sorted(tags), "phrases": sorted(phrases), "max_unary": max_unary}
+    return {
+        "tags": sorted(tags),
+        "phrases": sorted(phrases),
+        "max_unary": max_unary,
+        "functions": sorted(lateness, key=lambda function: (lateness[function], function)),
+    }

@@ -1,4 +1,4 @@
-"""The training objective: tags, moves and, as an auxiliary task, which spans are phrases."""
+"""The training objective: tags, moves, function tags and, as an aid, which spans are phrases."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from ..transitions.state import END, START
 from .parser_model import Gradients, Scores
 
 UNKNOWN_TAG = -1
+UNANNOTATED = -1.0
 
 
 class Gold(NamedTuple):
@@ -17,6 +18,7 @@ class Gold(NamedTuple):
 
     tags: list[int]
     phrases: numpy.ndarray  # (phrases, 3) label, start, end
+    functions: numpy.ndarray  # (phrases, function tags) 1, 0 or UNANNOTATED
 
 
 def loss_and_gradients(
@@ -29,10 +31,13 @@ def loss_and_gradients(
     legal_logits = ops.xp.where(ops.asarray(scores.lesson.legal), scores.moves, -numpy.inf)
     move_loss, d_moves = _set_cross_entropy(ops, legal_logits, ops.asarray(scores.lesson.optimal))
     span_loss, d_spans = _span_loss(ops, scores.spans, gold)
-    gradients = Gradients(
-        d_tags / len(tags), d_moves / len(tags), d_spans * span_weight / len(tags)
+    functions = ops.asarray(numpy.vstack([sentence.functions for sentence in gold]))
+    function_loss, d_functions = _logistic_loss(
+        ops, scores.functions, functions, functions != UNANNOTATED
     )
-    return (tag_loss + move_loss + span_weight * span_loss) / len(tags), gradients
+    parts = (d_tags, d_moves, d_spans * span_weight, d_functions)
+    loss = tag_loss + move_loss + span_weight * span_loss + function_loss
+    return loss / len(tags), Gradients(*(part / len(tags) for part in parts))
 
 
 def _set_cross_entropy(ops: Ops, logits: Any, right: Any) -> tuple[float, Any]:
@@ -57,6 +62,9 @@ def _span_loss(ops: Ops, logits: Any, gold: Sequence[Gold]) -> tuple[float, Any]
     word = numpy.arange(logits.shape[1])
     lengths = numpy.array([len(sentence.tags) for sentence in gold])
     is_span = ops.asarray((word[:, None] <= word) & (word < lengths[:, None, None]))
-    target = ops.asarray(is_phrase)
-    loss = (ops.xp.logaddexp(0.0, logits) - target * logits)[is_span].sum()
-    return float(loss), (ops.xp.tanh(logits / 2) / 2 + 0.5 - target) * is_span
+    return _logistic_loss(ops, logits, ops.asarray(is_phrase), is_span)
+
+
+def _logistic_loss(ops: Ops, logits: Any, target: Any, counted: Any) -> tuple[float, Any]:
+    loss = (ops.xp.logaddexp(0.0, logits) - target * logits)[counted].sum()
+    return float(loss), (ops.xp.tanh(logits / 2) / 2 + 0.5 - target) * counted

@@ -12,7 +12,7 @@ import torch
 import torch.nn.functional as F
 from thinc.api import Model
 
-from .autograd import Tape
+from .autograd import Tape, drop_out
 from .lstm_kernels import EPSILON, add_and_normalize, narrow_steps, step
 
 _N_GATES = 4  # input, forget, cell, output: PyTorch's order
@@ -22,6 +22,12 @@ _PARAMS = ("input", "recurrent", "gate_bias", "project", "gain", "shift")
 
 def block_params(depth: int) -> list[str]:
     return [f"{name}{block}" for block in range(depth) for name in _PARAMS]
+
+
+def block_matrices(depth: int) -> list[str]:
+    return [
+        f"{name}{block}" for block in range(depth) for name in ("input", "recurrent", "project")
+    ]
 
 
 def initial_block_params(width: int, hidden: int, depth: int) -> dict[str, numpy.ndarray]:
@@ -61,14 +67,14 @@ def train_blocks(
     sentence_of_word = tape.constant(sentence)
 
     def drop(values: torch.Tensor) -> torch.Tensor:
-        mask = F.dropout(values.new_ones(n_sentences, values.shape[1]), dropout)
+        mask = drop_out(values.new_ones(n_sentences, values.shape[1]), dropout)
         return values * mask.index_select(0, sentence_of_word)
 
     for block in range(depth):
         dropped, outputs = drop(x), []
         for direction, cell in enumerate(cells):
             grid = x.new_zeros(n_steps * n_sentences, width).index_copy(0, cell, dropped)
-            recurrent = F.dropout(p[f"recurrent{block}"][direction], dropout)
+            recurrent = drop_out(p[f"recurrent{block}"][direction], dropout)
             bias = p[f"gate_bias{block}"][direction]
             weights = [p[f"input{block}"][direction], recurrent, bias, torch.zeros_like(bias)]
             start = x.new_zeros(1, n_sentences, recurrent.shape[1])

@@ -3,7 +3,7 @@
 import numpy
 from numpy import float32, ndarray
 
-from ..transitions.state import compiled
+from ..compiling import compiled
 
 EPSILON = 1e-5
 _ONE, _HALF = float32(1.0), float32(0.5)

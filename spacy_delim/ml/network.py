@@ -13,9 +13,9 @@ from .bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_architecture, find_bu
 from .calibration import UNCALIBRATED, Calibration
 from .inventory import Inventory
 from .packing import pack, unpack
-from .parser_model import resize
+from .parser_model import resize, resize_functions
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LOADING = threading.Lock()
 
 
@@ -56,6 +56,8 @@ class Network:
     def fit_to_inventory(self) -> None:
         inventory = self.inventory
         resize(self.core, len(inventory.tags), len(inventory.labels), len(inventory.moves))
+        if inventory.functions:
+            resize_functions(self.core, len(inventory.labels), len(inventory.functions))
 
     def description(self) -> bytes:
         self.described()

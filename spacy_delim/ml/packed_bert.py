@@ -17,7 +17,7 @@ from spacy_transformers.layers import TransformerModel
 from thinc.api import Model, torch2xp, xp2torch
 
 from ..errors import DelimError
-from .autograd import reduced_precision
+from .autograd import drop_out, reduced_precision
 from .word_features import clip, normalize
 
 # A longer sentence is cut into windows, each with some words of context on either side.
@@ -45,7 +45,7 @@ def build_packed_bert(name: str, layers: int | None, frozen_layers: int) -> Mode
         init=_initialize,
         layers=[holder],
         dims={"nO": None},
-        attrs={"reads_words": True, "frozen_layers": frozen_layers},
+        attrs={"reads_words": True, "frozen_layers": frozen_layers, "dropout_rate": 0.0},
     )
 
 
@@ -56,9 +56,9 @@ def _no_spans(docs: Sequence[Doc]) -> list:
 def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
     holder: Any = model.layers[0]
     holder.initialize()
-    if (kind := holder.transformer.config.model_type) != "bert":
+    if (kind := holder.transformer.config.model_type) not in ("bert", "roberta"):
         raise DelimError(
-            f"spacy-delim.PackedBert.v1 takes a model of type bert, not {kind}; "
+            f"spacy-delim.PackedBert.v1 takes a model of type bert or roberta, not {kind}; "
             "use spacy-transformers.Tok2VecTransformer.v3 for others"
         )
     model.set_dim("nO", holder.get_dim("nO"))
@@ -72,9 +72,13 @@ def _windows(n_words: int) -> Iterator[tuple[range, range]]:
         yield seen, range(start, start + size)
 
 
-def _lay_out(tokenizer: Any, sentences: Sequence[Sequence[str]]) -> _Layout:
+def _lay_out(tokenizer: Any, config: Any, sentences: Sequence[Sequence[str]]) -> _Layout:
+    # RoBERTa's pieces hold the space before a word, and its positions start after the padding's.
+    space, first_position = (
+        (" ", config.pad_token_id + 1) if config.model_type == "roberta" else ("", 0)
+    )
     types = list(dict.fromkeys(chain.from_iterable(sentences)))
-    encoded = tokenizer([normalize(clip(word)) for word in types], add_special_tokens=False)
+    encoded = tokenizer([space + normalize(clip(word)) for word in types], add_special_tokens=False)
     pieces = {
         word: (ids[:-1][: _MAX_PIECES - 1] + ids[-1:]) or [tokenizer.unk_token_id]
         for word, ids in zip(types, encoded["input_ids"])
@@ -94,10 +98,11 @@ def _lay_out(tokenizer: Any, sentences: Sequence[Sequence[str]]) -> _Layout:
     ids, owners, weights = map(numpy.array, zip(*rows))
     visible = numpy.arange(max(sizes)) < numpy.array(sizes)[:, None]
     cells = numpy.flatnonzero(visible)
-    return _Layout(ids, cells % max(sizes), cells, owners, weights.astype("float32"), visible)
+    positions = first_position + cells % max(sizes)
+    return _Layout(ids, positions, cells, owners, weights.astype("float32"), visible)
 
 
-def _run_layer(layer: Any, x: torch.Tensor, layout: _Layout) -> torch.Tensor:
+def _run_layer(layer: Any, x: torch.Tensor, layout: _Layout, dropout: float) -> torch.Tensor:
     heads, (n_windows, n_positions) = layer.attention.self, layout.visible.shape
 
     def padded(values: torch.Tensor) -> torch.Tensor:
@@ -106,14 +111,17 @@ def _run_layer(layer: Any, x: torch.Tensor, layout: _Layout) -> torch.Tensor:
         return grid.view(n_windows, n_positions, heads.num_attention_heads, -1).transpose(1, 2)
 
     parts = [padded(project(x)) for project in (heads.query, heads.key, heads.value)]
-    attended = F.scaled_dot_product_attention(*parts, layout.visible[:, None, None])
+    attended = F.scaled_dot_product_attention(*parts, layout.visible[:, None, None], dropout)
     attended = attended.transpose(1, 2).reshape(-1, x.shape[1]).index_select(0, layout.cells)
-    x = layer.attention.output.LayerNorm(x + layer.attention.output.dense(attended))
-    return layer.output.LayerNorm(x + layer.output.dense(layer.intermediate(x)))
+    x = layer.attention.output.LayerNorm(
+        x + drop_out(layer.attention.output.dense(attended), dropout)
+    )
+    return layer.output.LayerNorm(x + drop_out(layer.output.dense(layer.intermediate(x)), dropout))
 
 
 def _forward(model: Model, X: Sequence[Any], is_train: bool) -> tuple[list[Any], Callable]:
     ops, frozen = model.ops, model.attrs["frozen_layers"]
+    dropout = model.attrs["dropout_rate"] if is_train else 0.0
     holder: Any = model.layers[0]
     sentences = [[token.text for token in x] if isinstance(x, Doc) else x for x in X]
     bounds = numpy.cumsum([len(words) for words in sentences]).tolist()
@@ -123,15 +131,15 @@ def _forward(model: Model, X: Sequence[Any], is_train: bool) -> tuple[list[Any],
         # A forked worker hangs on the parent's thread pool, and would compete with its siblings.
         torch.set_num_threads(1)
     bert, tables = holder.transformer, holder.transformer.embeddings
-    arrays = _lay_out(holder.tokenizer, sentences)
+    arrays = _lay_out(holder.tokenizer, bert.config, sentences)
     layout = _Layout(*(torch.as_tensor(array, device=bert.device) for array in arrays))
     with torch.set_grad_enabled(is_train and not frozen):
         x = tables.word_embeddings(layout.ids) + tables.position_embeddings(layout.positions)
-        x = tables.LayerNorm(x + tables.token_type_embeddings.weight[0])
+        x = drop_out(tables.LayerNorm(x + tables.token_type_embeddings.weight[0]), dropout)
     with reduced_precision(model) if is_train else torch.autocast("cpu", enabled=False):
         for number, layer in enumerate(bert.encoder.layer):
             with torch.set_grad_enabled(is_train and number >= frozen):
-                x = _run_layer(layer, x, layout)
+                x = _run_layer(layer, x, layout, dropout)
     shares = x.float() * layout.weights[:, None]
     pooled = shares.new_zeros(bounds[-1], x.shape[1]).index_add(0, layout.words, shares)
 

@@ -23,6 +23,8 @@ def pack(model: Model, path: Path) -> None:
     def store(weights: dict[str, Any]) -> dict[str, str]:
         keys = {}
         for name, value in weights.items():
+            if value is None:  # of a part that the model lacks, such as function tags
+                continue
             key = keys[name] = str(len(arrays))
             value = arrays[key] = to_numpy(value)
             if value.ndim > 1 and value.size >= _SMALL and value.dtype == "float32":

@@ -1,4 +1,4 @@
-"""The layer above the encoder: tag scores, and the weights that score moves."""
+"""The layer above the encoder: tags, the weights that score moves, and function tags."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -12,11 +12,15 @@ from thinc.api import Model, to_numpy
 from ..transitions.rollout import Lesson
 from ..transitions.scorer import Weights
 from ..transitions.state import FIRST_LABEL_VALUE, N_VALUE_SLOTS, N_WORD_SLOTS
-from .autograd import Tape, reduced_precision
+from .autograd import Tape, drop_out, reduced_precision
 from .lstm import random_matrix
+from .phrase_kernels import N_PHRASE_LABELS, N_PHRASE_WORDS, describe_phrases
 from .sentences import Sentence, encode
 
 _SPAN_WIDTH = 64
+_FUNCTION_WIDTH = 128
+# A model has these only if its treebank has function tags.
+_FUNCTION_PARAMS = ("function_words", "function_labels", "function_weights", "function_bias")
 
 
 class Batch(NamedTuple):
@@ -24,21 +28,25 @@ class Batch(NamedTuple):
     sentences: Sequence[Sentence]
     # In training: picks the states to learn from, given the current weights.
     teach: Callable[[Weights], Lesson] | None = None
+    phrases: Sequence[numpy.ndarray] = ()  # in training: each sentence's gold ones
 
 
 class Scores(NamedTuple):
     tags: Any  # (words, tags) logits
     weights: Weights
+    vectors: Any  # (words, width)
     # The rest is for training only.
     lesson: Lesson | None = None
     moves: Any = None  # (states, moves) logits
     spans: Any = None  # (sentences, first word, last word) logits of being a phrase
+    functions: Any = None  # (gold phrases, function tags) logits
 
 
 class Gradients(NamedTuple):
     tags: Any
     moves: Any
     spans: Any
+    functions: Any
 
 
 def build_parser_model(tok2vec: Model, hidden_width: int) -> Model:
@@ -49,8 +57,12 @@ def build_parser_model(tok2vec: Model, hidden_width: int) -> Model:
         init=_initialize,
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
-        params=dict.fromkeys(names),
-        attrs={"hidden_width": hidden_width, "dropout_rate": 0.0},
+        params=dict.fromkeys(names + _FUNCTION_PARAMS),
+        attrs={
+            "hidden_width": hidden_width,
+            "dropout_rate": 0.0,
+            "hidden_matrices": ["slots", "function_words"],
+        },
     )
 
 
@@ -87,6 +99,25 @@ def resize(model: Model, n_tags: int, n_labels: int, n_moves: int) -> None:
         "move_weights": n_moves,
         "move_bias": n_moves,
     }
+    _grow(model, sizes)
+
+
+def resize_functions(model: Model, n_labels: int, n_functions: int) -> None:
+    if not model.has_param("function_words"):
+        width = N_PHRASE_WORDS * model.get_param("slots").shape[1]
+        params = {
+            "function_words": random_matrix(_FUNCTION_WIDTH, width) * 0.5,
+            "function_labels": numpy.zeros((0, N_PHRASE_LABELS, _FUNCTION_WIDTH)),
+            "function_weights": numpy.zeros((0, _FUNCTION_WIDTH)),
+            "function_bias": numpy.full(n_functions, -4.0),  # most phrases have none
+        }
+        for name, value in params.items():
+            model.set_param(name, model.ops.asarray(value, dtype="float32"))
+    sizes = dict.fromkeys(["function_weights", "function_bias"], n_functions)
+    _grow(model, {"function_labels": FIRST_LABEL_VALUE + n_labels, **sizes})
+
+
+def _grow(model: Model, sizes: dict[str, int]) -> None:
     for name, size in sizes.items():
         old = model.get_param(name)
         if size > len(old):
@@ -111,11 +142,12 @@ def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Scores, Callab
     )
     if batch.teach is None:
         tags = vectors @ model.get_param("tag_weights").T + model.get_param("tag_bias")
-        return Scores(tags, _weights(model, vectors @ model.get_param("slots").T)), lambda d: []
+        weights = _weights(model, vectors @ model.get_param("slots").T)
+        return Scores(tags, weights, vectors), lambda d: []
 
     tape, dropout = Tape(model), model.attrs["dropout_rate"]
     p = tape.params
-    x = F.dropout(tape.input(vectors), dropout)
+    x = drop_out(tape.input(vectors), dropout)
     with reduced_precision(model):
         tags = F.linear(x, p["tag_weights"], p["tag_bias"])
         projected = F.linear(x, p["slots"]).float()
@@ -125,13 +157,40 @@ def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Scores, Callab
     hidden = _sum_slots(tape, projected, lesson.slots[:, :N_WORD_SLOTS])
     hidden = hidden + _sum_slots(tape, p["values"], lesson.slots[:, N_WORD_SLOTS:])
     moves = F.linear(F.relu(hidden), p["move_weights"], p["move_bias"])
-    spans = _score_spans(tape, ends, [len(sentence.words) for sentence in batch.sentences])
-    (tag_scores, move_scores, span_scores), backprop_head = tape.finish(tags, moves, spans)
+    lengths = [len(sentence.words) for sentence in batch.sentences]
+    spans = _score_spans(tape, ends, lengths)
+    functions = _train_functions(tape, x, batch.phrases, lengths)
+    (tag_scores, *other_scores), backprop_head = tape.finish(tags, moves, spans, functions)
 
     def backprop(gradients: Gradients) -> Any:
         return backprop_tok2vec(*backprop_head(gradients))
 
-    return Scores(tag_scores, weights, lesson, move_scores, span_scores), backprop
+    return Scores(tag_scores, weights, vectors, lesson, *other_scores), backprop
+
+
+def score_functions(
+    model: Model, vectors: Any, phrases: numpy.ndarray, bounds: numpy.ndarray, starts: numpy.ndarray
+) -> numpy.ndarray:
+    """(phrases, function tags) logits. The arguments are those of `describe_phrases`."""
+    words, labels = map(model.ops.asarray, describe_phrases(phrases, bounds, starts))
+    mix, table, weights, bias = map(model.get_param, _FUNCTION_PARAMS)
+    hidden = vectors[words].reshape(len(words), mix.shape[1]) @ mix.T
+    for slot in range(N_PHRASE_LABELS):
+        hidden += table[labels[:, slot], slot]
+    return to_numpy(model.ops.xp.maximum(hidden, 0) @ weights.T + bias)
+
+
+def _train_functions(
+    tape: Tape, x: torch.Tensor, phrases: Sequence[numpy.ndarray], lengths: list[int]
+) -> torch.Tensor:
+    bounds = numpy.cumsum([0, *map(len, phrases)])
+    if "function_words" not in tape.params:
+        return x[:1, :0].expand(bounds[-1], 0)
+    starts = numpy.cumsum(lengths) - lengths
+    words, labels = describe_phrases(numpy.vstack(phrases), bounds, starts)
+    mix, table, weights, bias = (tape.params[name] for name in _FUNCTION_PARAMS)
+    around = x.index_select(0, tape.constant(words.ravel())).view(len(words), mix.shape[1])
+    return F.linear(F.relu(F.linear(around, mix) + _sum_slots(tape, table, labels)), weights, bias)
 
 
 def _sum_slots(tape: Tape, table: torch.Tensor, rows: numpy.ndarray) -> torch.Tensor:

@@ -1,6 +1,6 @@
 """Gold trees over the predicted Doc's tokens, which may differ from the gold ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,11 +12,14 @@ from ..ml.sentences import Sentence
 from ..trees.tree import Bracket
 from .storage import KEY, Parse, read_parses
 
+ANNOTATED = "spacy_delim.functions"  # a key of `doc.user_data`
+
 
 class Target(NamedTuple):
     sentence: Sentence
     tags: Sequence[str | None]  # None where no gold token matches
     brackets: Sequence[Bracket]
+    functions: Sequence[tuple[str, ...]]  # as in a Parse
 
 
 def gold_parses(example: Example) -> list[Parse]:
@@ -80,7 +83,7 @@ def training_targets(example: Example) -> Iterator[Target]:
             continue
         sentence = Sentence(doc, tokens[start:end], words[start:end])
         if isinstance(own, range):
-            yield Target(sentence, parse.tags, parse.brackets)
+            yield Target(sentence, parse.tags, parse.brackets, parse.functions)
         else:
             yield from _project(sentence, parse, [None if e is None else e - start for e in own])
 
@@ -90,10 +93,22 @@ def _project(sentence: Sentence, parse: Parse, edges: list[int | None]) -> Itera
     for tag, start, end in zip(parse.tags, edges, edges[1:]):
         if start is not None and end == start + 1:
             tags[start] = tag
-    brackets = [
-        (label, start, end)
-        for label, a, b in parse.brackets
+    brackets = {
+        i: (label, start, end)
+        for i, (label, a, b) in enumerate(parse.brackets)
         if (start := edges[a]) is not None and (end := edges[b]) is not None
-    ]
+    }
+    functions = [own for i, own in enumerate(parse.functions) if i in brackets]
     if brackets or len(tags) == 1:  # a lone tagged word that was split has no tree
-        yield Target(sentence, tags, brackets)
+        yield Target(sentence, tags, list(brackets.values()), functions)
+
+
+def unannotated_functions(reference: Doc, functions: Iterable[str]) -> set[str]:
+    """Those function tags whose absence from a Doc's trees says nothing.
+
+    A corpus reader notes the tags that the Doc's treebank uses. Without that note, a Doc that has
+    any function tag is taken to have them all.
+    """
+    if ANNOTATED in reference.user_data:
+        return set(functions).difference(reference.user_data[ANNOTATED])
+    return set() if any(p.functions for p in read_parses(reference)) else set(functions)

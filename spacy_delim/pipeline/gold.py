@@ -13,7 +13,7 @@ from .storage import Parse, sentence_starts, set_sentences, write_parses
 
 def doc_from_trees(vocab: Vocab, trees: Sequence[Tree]) -> Doc:
     """A Doc with the trees' words, tags and sentences."""
-    parses = [Parse(len(tags), tags, tree.brackets()) for tree in trees for tags in [tree.tags]]
+    parses = [Parse.of(tree) for tree in trees]
     return doc_from_parses(vocab, [word for tree in trees for word in tree.words], parses)
 
 
@@ -34,7 +34,9 @@ def set_trees(doc: Doc, trees: Iterable[Tree | str | None]) -> None:
     """Give each sentence its tree. A Doc without sentence boundaries takes them from the trees."""
     if isinstance(trees, (Tree, str)):
         raise DelimError("doc._.trees takes a list, with one tree for each sentence")
-    given = [Tree.from_string(tree) if isinstance(tree, str) else tree for tree in trees]
+    given = [
+        Tree.from_string(tree, functions=True) if isinstance(tree, str) else tree for tree in trees
+    ]
     words = [token.text for token in doc]
     starts = sentence_starts(doc) if doc.has_annotation("SENT_START") else _starts(words, given)
     if len(starts) != len(given):
@@ -51,8 +53,7 @@ def set_trees(doc: Doc, trees: Iterable[Tree | str | None]) -> None:
                 else f"word {place + 1} is {found[place]!r} but the tree has {expected[place]!r}"
             )
             raise DelimError(f"tree {number} does not fit its sentence: {detail}")
-        parts = () if tree is None else (tree.tags, tree.brackets())
-        parses.append(Parse(end - start, *parts))
+        parses.append(Parse(end - start) if tree is None else Parse.of(tree, end - start))
     write_parses(doc, parses)
 
 

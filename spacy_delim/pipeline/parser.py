@@ -15,7 +15,7 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..errors import DelimError
+from ..errors import DelimError, DivergedError
 from ..files import atomic_write
 from ..ml.bundled import is_shell
 from ..ml.calibration import UNCALIBRATED, probabilities
@@ -138,11 +138,11 @@ class DelimiterParser(TrainablePipe):
                 kind: iter(as_stored(probabilities(features, network.calibration[kind])))
                 for kind, features in found.features.items()
             }
-            for number, (tags, brackets, _) in zip(found.sentences, found.candidates):
+            for number, (tags, brackets, functions, _) in zip(found.sentences, found.candidates):
                 confidence = [next(sure["sentence"]), *islice(sure["tag"], len(tags))]
                 confidence += islice(sure["phrase"], len(brackets))
                 i = worded[number]
-                parses[i] = Parse(parses[i].n_tokens, tags, brackets, confidence)
+                parses[i] = Parse(parses[i].n_tokens, tags, brackets, confidence, functions)
         remaining = iter(parses)
         return [list(islice(remaining, len(lengths))) for lengths in layouts]
 
@@ -167,8 +167,8 @@ class DelimiterParser(TrainablePipe):
         [found] = decode(network.core, network.inventory, [words], width=width, k=k)
         # Under the binary system, several derivations may give one tree.
         trees: dict[Tree, float] = {}
-        for tags, brackets, log_prob in found.candidates:
-            tree = Parse(len(tags), tags, brackets).to_tree(words.words)
+        for tags, brackets, functions, log_prob in found.candidates:
+            tree = Parse(len(tags), tags, brackets, None, functions).to_tree(words.words)
             trees[tree] = trees.get(tree, 0.0) + float(numpy.exp(log_prob))
         return sorted(trees.items(), key=lambda pair: -pair[1])
 
@@ -194,8 +194,8 @@ class DelimiterParser(TrainablePipe):
         if labels is None:
             # For a trained parser, Docs without trees are there for another component's sake.
             examples = (e for e in get_examples() if not trained or KEY in e.reference.spans)
-            labels = collect_labels(t[1:] for e in examples for t in training_targets(e))
-        inventory.add(labels["tags"], labels["phrases"])
+            labels = collect_labels(t for e in examples for t in training_targets(e))
+        inventory.add(labels["tags"], labels["phrases"], labels.get("functions", ()))
         inventory.max_unary = max(inventory.max_unary, labels["max_unary"])
         if not inventory.labels or not inventory.tags:
             raise DelimError("the training examples hold no phrase to learn from")
@@ -221,6 +221,8 @@ class DelimiterParser(TrainablePipe):
             return losses
         scores, backprop = self.model.begin_update(batch)
         loss, gradients = loss_and_gradients(self.model.ops, scores, gold, self.cfg["span_loss"])
+        if not numpy.isfinite(loss):
+            raise DivergedError(f"the loss of {self.name!r} is {loss}")
         backprop(gradients)
         if sgd not in (None, False):
             self.finish_update(sgd)

@@ -7,6 +7,7 @@ every span sits on the first token, and its `id` holds the real content:
     sentence header   label: marker and version   id: token count, checksum of the tokens
     one per word      label: tag
     one per phrase    label: phrase label         id: first word, one past the last word
+                      kb_id: its function tags, if it has any
 
 Phrases are in post-order. Every id also holds a confidence. Sentences follow one another without
 gaps, so joining Docs joins their trees.
@@ -28,6 +29,7 @@ from ..trees.tree import Bracket, Tree, assemble, post_order
 KEY = "spacy_delim"
 FORMAT_VERSION = 1
 _MARKER = "spacy-delim:"
+_SEPARATOR = "\x1f"  # between function tags
 
 # An id is, from the top: kind (2 bits), two fields (23 bits each), confidence (16 bits).
 _HEADER, _TAG, _PHRASE = 1, 2, 3
@@ -46,12 +48,22 @@ class Parse(NamedTuple):
     brackets: Sequence[Bracket] = ()
     # The whole tree's, then each tag's, then each bracket's. None for a gold tree.
     confidence: Sequence[float] | None = None
+    functions: Sequence[tuple[str, ...]] = ()  # each bracket's; or empty, if none has any
+
+    @classmethod
+    def of(cls, tree: Tree, n_tokens: int | None = None) -> "Parse":
+        """A gold tree, over its own words unless the sentence has whitespace tokens too."""
+        tags = tree.tags
+        functions = [node.functions for node in post_order(tree) if node.children]
+        return cls(n_tokens or len(tags), tags, tree.brackets(), None, functions * any(functions))
 
     def to_tree(self, words: Sequence[str]) -> Tree:
         tagged = [Tree(tag, word=word) for tag, word in zip(self.tags, words)]
         tree = assemble(tagged, self.brackets)
+        phrases = [node for node in post_order(tree) if node.children]
+        for node, functions in zip(phrases, self.functions):
+            node.functions = functions
         if self.confidence is not None:
-            phrases = [node for node in post_order(tree) if node.children]
             for node, confidence in zip(tagged + phrases, self.confidence[1:]):
                 node.confidence = confidence
         return tree
@@ -105,6 +117,7 @@ def write_parses(doc: Doc, parses: Sequence[Parse]) -> None:
         set_sentences(doc, lengths)
     labels: list[str] = []
     ids: list[int] = []
+    functions: list[tuple[str, ...]] = []
     checksums = list(_checksums(doc, lengths))
     for parse, checksum in zip(parses, checksums):
         labels += [f"{_MARKER}{FORMAT_VERSION}", *parse.tags, *[b[0] for b in parse.brackets]]
@@ -117,11 +130,14 @@ def write_parses(doc: Doc, parses: Sequence[Parse]) -> None:
         if parse.confidence is not None:
             own = [i | int(p * (_CONFIDENCE_MASK - 1) + 1.5) for i, p in zip(own, parse.confidence)]
         ids += own
+        functions += [()] * (len(own) - len(parse.functions)) + list(parse.functions)
     keys = {label: doc.vocab.strings.add(label) for label in set(labels)}
+    kb_ids = {tags: doc.vocab.strings.add(_SEPARATOR.join(tags)) for tags in set(functions)}
     group = SpanGroup(doc, name=KEY)
     if labels:
         span = Span(doc, 0, 1)  # the group copies it, which costs far less than a new Span
-        for span.label, span.id in zip([keys[label] for label in labels], ids):
+        rows = zip(map(keys.get, labels), ids, map(kb_ids.get, functions))
+        for span.label, span.id, span.kb_id in rows:
             group.append(span)
     doc.spans[KEY] = group
     _WRITTEN[doc] = (group, list(parses), checksums)
@@ -146,10 +162,10 @@ def read_parses(doc: Doc) -> list[Parse]:
 
 def _read_group(group: SpanGroup) -> tuple[list[Parse], list[int]]:
     try:
-        rows = [(span.label_, span.id) for span in group]
+        rows = [(span.label_, span.id, span.kb_id_) for span in group]
     except IndexError:
         raise changed_error("tokens") from None
-    headers = [i for i, (label, _) in enumerate(rows) if label.startswith(_MARKER)]
+    headers = [i for i, (label, _, _) in enumerate(rows) if label.startswith(_MARKER)]
     for i in headers:
         if rows[i][0] != f"{_MARKER}{FORMAT_VERSION}":
             raise DelimError(
@@ -165,14 +181,16 @@ def _read_group(group: SpanGroup) -> tuple[list[Parse], list[int]]:
     return parses, [rows[i][1] >> _SECOND_SHIFT & _FIELD_MASK for i in headers]
 
 
-def _decode(rows: list[tuple[str, int]]) -> Parse:
+def _decode(rows: list[tuple[str, int, str]]) -> Parse:
     header = rows[0][1]
-    tags = [label for label, i in rows if i >> _KIND_SHIFT == _TAG]
+    tags = [label for label, i, _ in rows if i >> _KIND_SHIFT == _TAG]
     brackets = [
         (label, i >> _FIRST_SHIFT & _FIELD_MASK, i >> _SECOND_SHIFT & _FIELD_MASK)
-        for label, i in rows[1 + len(tags) :]
+        for label, i, _ in rows[1 + len(tags) :]
     ]
     confidence = None
     if header & _CONFIDENCE_MASK:
-        confidence = [((i & _CONFIDENCE_MASK) - 1) / (_CONFIDENCE_MASK - 1) for _, i in rows]
-    return Parse(header >> _FIRST_SHIFT & _FIELD_MASK, tags, brackets, confidence)
+        confidence = [((i & _CONFIDENCE_MASK) - 1) / (_CONFIDENCE_MASK - 1) for _, i, _ in rows]
+    functions = [tuple(filter(None, row[2].split(_SEPARATOR))) for row in rows[1 + len(tags) :]]
+    n_tokens = header >> _FIRST_SHIFT & _FIELD_MASK
+    return Parse(n_tokens, tags, brackets, confidence, functions * any(functions))

@@ -8,21 +8,25 @@ from spacy.training import Example
 
 from ..errors import DelimError
 from ..ml.inventory import Inventory
-from ..ml.loss import UNKNOWN_TAG, Gold
+from ..ml.loss import UNANNOTATED, UNKNOWN_TAG, Gold
 from ..ml.parser_model import Batch
 from ..transitions import get_system
 from ..transitions.rollout import roll_out
 from ..transitions.system import System
 from ..trees.tree import Tree, assemble
-from .alignment import Target, training_targets
+from .alignment import Target, training_targets, unannotated_functions
 
 
 def prepare_batch(
     inventory: Inventory, examples: Sequence[Example], explore: float
 ) -> tuple[Batch, list[Gold]]:
     system, moves = get_system(inventory.system), inventory.move_table()
-    targets = [target for example in examples for target in training_targets(example)]
-    gold = [_encode(inventory, target) for target in targets]
+    targets, gold = [], []
+    for example in examples:
+        unannotated = unannotated_functions(example.reference, inventory.functions)
+        for target in training_targets(example):
+            targets.append(target)
+            gold.append(_encode(inventory, target, unannotated))
     lengths = numpy.array([len(sentence.tags) for sentence in gold], "int32")
     if system.machine.optimal:
         guides = [sentence.phrases for sentence in gold]
@@ -32,11 +36,18 @@ def prepare_batch(
         [example.predicted for example in examples],
         [target.sentence for target in targets],
         lambda weights: roll_out(system.machine, weights, moves, lengths, guides, explore),
+        [sentence.phrases for sentence in gold],
     )
     return batch, gold
 
 
-def _encode(inventory: Inventory, target: Target) -> Gold:
+def _encode(inventory: Inventory, target: Target, unannotated: set[str]) -> Gold:
+    functions = numpy.zeros((len(target.brackets), len(inventory.functions)), "float32")
+    functions[:, [inventory.functions[function] for function in unannotated]] = UNANNOTATED
+    for row, own in zip(functions, target.functions):
+        for function in own:
+            if function in inventory.functions:
+                row[inventory.functions[function]] = 1
     try:
         tags = [UNKNOWN_TAG if tag is None else inventory.tags[tag] for tag in target.tags]
         phrases = [(inventory.labels[label], a, b) for label, a, b in target.brackets]
@@ -47,7 +58,7 @@ def _encode(inventory: Inventory, target: Target) -> Gold:
             "under max_epochs = -1, spaCy shows it the first 100 only."
         ) from None
     inventory.note_chains(target.brackets)
-    return Gold(tags, numpy.array(phrases, "int32").reshape(-1, 3))
+    return Gold(tags, numpy.array(phrases, "int32").reshape(-1, 3), functions)
 
 
 def _derivation(inventory: Inventory, system: System, target: Target) -> numpy.ndarray:

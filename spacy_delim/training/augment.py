@@ -8,22 +8,29 @@ from typing import Any
 from spacy.language import Language
 from spacy.training import Example
 
+from ..pipeline.alignment import ANNOTATED
 from ..pipeline.gold import doc_from_trees
-from ..trees.tree import Tree, extents, leaves, rewrite
+from ..trees.tree import Tree, extents, leaves, over, rewrite
 from .corpus import example_with_gold_tokens, trees_of
+from .derivation import derive
 
 _DOUBLE_QUOTES = frozenset(['"', "``", "''", "“", "”"])
 _HYPHENATED = re.compile(r"[^\W\d_]+(-[^\W\d_]+)+")
+_EMOJI = [
+    *map(chr, range(0x1F600, 0x1F650)),
+    *map(chr, range(0x1F330, 0x1F3A0, 3)),
+    *"❤✨👍👏💔💯🔥",
+]
 _NOUNS = ("NN", "NNS", "NNP", "NNPS")
 
 
 def _respell(tree: Tree, spell: Callable[[str, str], str]) -> Tree:
-    return rewrite(
-        tree,
-        lambda node, children: [
-            Tree(node.label, children, word=node.word and spell(node.label, node.word))
-        ],
-    )[0]
+    def replace(node: Tree, children: list[Tree]) -> list[Tree]:
+        if node.word is None:
+            return [over(node, children)]
+        return [Tree(node.label, word=spell(node.label, node.word))]
+
+    return rewrite(tree, replace)[0]
 
 
 def lower_case(tree: Tree) -> Tree:
@@ -62,9 +69,16 @@ def drop_final_stop(tree: Tree) -> Tree:
     def replace(node: Tree, children: list[Tree]) -> list[Tree]:
         if node.is_word:
             return [] if node is words[-1] else [node]
-        return [Tree(node.label, children)] if children else []
+        return [over(node, children)] if children else []
 
     return rewrite(tree, replace)[0]
+
+
+def add_emoji(tree: Tree) -> Tree:
+    """After a sentence, or in place of its full stop. An emoji belongs to no phrase below."""
+    tree = drop_final_stop(tree) if random.random() < 0.6 else tree
+    emoji = [Tree("NFP", word=random.choice(_EMOJI)) for _ in range(random.choice([1, 1, 1, 2, 3]))]
+    return over(tree, [*tree.children, *emoji]) if tree.children else tree
 
 
 def split_hyphens(tree: Tree) -> Tree:
@@ -72,7 +86,7 @@ def split_hyphens(tree: Tree) -> Tree:
 
     def replace(node: Tree, children: list[Tree]) -> list[Tree]:
         if node.word is None:
-            return [Tree(node.label, children)]
+            return [over(node, children)]
         if not _HYPHENATED.fullmatch(node.word) or node is tree:
             return [node]
         parts = re.split("(-)", node.word)
@@ -123,7 +137,7 @@ def _join(tree: Tree, start: int, end: int) -> Tree:
     def replace(node: Tree, children: list[Tree]) -> list[Tree]:
         if node.is_word:
             return [joined] if node is parts[0] else [] if any(node is p for p in parts) else [node]
-        return children if id(node) in dissolved else [Tree(node.label, children)]
+        return children if id(node) in dissolved else [over(node, children)]
 
     return rewrite(tree, replace)[0]
 
@@ -141,6 +155,8 @@ _REWRITES: list[tuple[Callable[[Tree], Tree], float, re.Pattern[str]]] = [
 ]
 # Questions are rare in treebanks, so they are shown again, at times as people type them in a box.
 _QUESTION_REWRITES = [(drop_final_stop, 0.4, re.compile("")), (lower_case, 0.4, re.compile(""))]
+_EMOJI_SHARE = 0.008
+_DERIVED_SHARE = 0.25  # of the plain statements
 
 
 def augment_english(nlp: Language, example: Example, *, level: float) -> Iterator[Example]:
@@ -159,4 +175,23 @@ def augment_english(nlp: Language, example: Example, *, level: float) -> Iterato
         trees = trees_of(example.reference)
         for change in chosen:
             trees = [change(tree) for tree in trees]
-        yield example_with_gold_tokens(doc_from_trees(nlp.vocab, trees))
+        yield _in_place_of(nlp, example, trees)
+
+
+def augment_and_derive(nlp: Language, example: Example, *, level: float) -> Iterator[Example]:
+    """As `augment_english`, with emoji, and with other kinds of sentence made from statements."""
+    variants = [example]
+    if random.random() < _EMOJI_SHARE * level:
+        variants = [_in_place_of(nlp, example, list(map(add_emoji, trees_of(example.reference))))]
+    if random.random() < _DERIVED_SHARE * level:
+        derived = filter(None, map(derive, trees_of(example.reference)))
+        variants += [_in_place_of(nlp, example, [tree]) for tree in derived]
+    for variant in variants:
+        yield from augment_english(nlp, variant, level=level)
+
+
+def _in_place_of(nlp: Language, example: Example, trees: list[Tree]) -> Example:
+    reference = doc_from_trees(nlp.vocab, trees)
+    if ANNOTATED in example.reference.user_data:
+        reference.user_data[ANNOTATED] = example.reference.user_data[ANNOTATED]
+    return example_with_gold_tokens(reference)

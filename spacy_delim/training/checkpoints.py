@@ -1,4 +1,4 @@
-"""A training run's weights, optimizer state and step, saved together or not at all."""
+"""A training run's weights, optimizer state and position, saved together or not at all."""
 
 import glob
 import hashlib
@@ -7,7 +7,7 @@ import shutil
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
 from spacy.language import Language
@@ -16,9 +16,15 @@ from thinc.api import Optimizer, get_current_ops, to_numpy
 from ..errors import InputError
 from ..files import atomic_path
 
-FORMAT_VERSION = 1
-_FOLDER = "checkpoint"
+FORMAT_VERSION = 2
+FOLDER = "checkpoint"
 _TABLES = ("mom1", "mom2", "averages", "nr_update")
+
+
+class Position(NamedTuple):
+    step: int = 0
+    epoch: int = 0
+    batch: int = 0  # how many of the epoch's batches have been used
 
 
 def trainable(nlp: Language, frozen: Iterable[str] = ()) -> Iterator[tuple[str, Any]]:
@@ -37,32 +43,37 @@ def identity_of(settings: str, paths: Iterable[Any]) -> str:
     return digest.hexdigest()
 
 
-def _owners(nlp: Language) -> list[int]:
-    """The ids under which the optimizer knows layers. They differ in every process."""
-    nodes = [node for _, component in trainable(nlp) for node in component.model.walk()]
-    return [owner.id for node in nodes for owner in (node, *node.shims)]
+def _keys(nlp: Language) -> list[tuple[int, str]]:
+    """The keys under which the optimizer knows the weights. Their ids differ in every process."""
+    keys = []
+    for node in (node for _, component in trainable(nlp) for node in component.model.walk()):
+        keys += [(node.id, name) for name in sorted(node.param_names)]
+        keys += [(s.id, name) for s in node.shims for name, _ in s._model.named_parameters()]
+    return keys
 
 
-def save(output: Path, nlp: Language, optimizer: Optimizer, identity: str, step: int) -> None:
-    place = {owner: i for i, owner in enumerate(_owners(nlp))}
+def save(
+    output: Path, nlp: Language, optimizer: Optimizer, identity: str, position: Position
+) -> None:
+    place = {key: i for i, key in enumerate(_keys(nlp))}
     arrays = {
-        f"{table} {place[owner]} {name}": to_numpy(value)
+        f"{table} {place[key]}": to_numpy(value)
         for table in _TABLES
-        for (owner, name), value in (getattr(optimizer, table) or {}).items()
+        for key, value in (getattr(optimizer, table) or {}).items()
     }
-    with atomic_path(output / _FOLDER) as draft:
+    with atomic_path(output / FOLDER) as draft:
         draft.mkdir()
         nlp.to_disk(draft / "pipeline")
         numpy.savez(draft / "optimizer.npz", allow_pickle=False, **arrays)
-        state = {"format": FORMAT_VERSION, "identity": identity, "step": step}
+        state = {"format": FORMAT_VERSION, "identity": identity, **position._asdict()}
         (draft / "state.json").write_text(json.dumps(state))
 
 
-def restore(output: Path, nlp: Language, optimizer: Optimizer, identity: str) -> int:
-    """Load the checkpoint, if there is one, and return the number of steps behind it."""
-    folder = output / _FOLDER
+def restore(output: Path, nlp: Language, optimizer: Optimizer, identity: str) -> Position:
+    """Load the checkpoint, if there is one, and return how far the run had come."""
+    folder = output / FOLDER
     if not folder.exists():
-        return 0
+        return Position()
     try:
         state = json.loads((folder / "state.json").read_text())
         with numpy.load(folder / "optimizer.npz", allow_pickle=False) as archive:
@@ -74,13 +85,13 @@ def restore(output: Path, nlp: Language, optimizer: Optimizer, identity: str) ->
         raise InputError(str(folder), None, cause)
     for name, component in trainable(nlp):
         component.from_disk(folder / "pipeline" / name, exclude=["vocab"])
-    owners, ops = _owners(nlp), get_current_ops()
+    keys, ops = _keys(nlp), get_current_ops()
     for key, value in arrays.items():
-        table, place, name = key.split(" ", 2)
+        table, place = key.split()
         restored = ops.asarray(value) if value.ndim else value.item()
-        getattr(optimizer, table)[owners[int(place)], name] = restored
-    return state["step"]
+        getattr(optimizer, table)[keys[int(place)]] = restored
+    return Position(*(state[field] for field in Position._fields))
 
 
 def remove(output: Path) -> None:
-    shutil.rmtree(output / _FOLDER, ignore_errors=True)
+    shutil.rmtree(output / FOLDER, ignore_errors=True)

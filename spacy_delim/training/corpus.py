@@ -17,7 +17,7 @@ from spacy.vocab import Vocab
 from ..errors import DelimError, InputError
 from ..files import PathLike, atomic_write, find_files
 from ..ml.inventory import collect_labels
-from ..pipeline.alignment import sentences_of
+from ..pipeline.alignment import ANNOTATED, sentences_of
 from ..pipeline.gold import doc_from_parses, doc_from_trees
 from ..pipeline.storage import Parse, read_parses
 from ..pipeline.view import DocView
@@ -78,7 +78,7 @@ def read_corpus_trees(path: PathLike) -> list[Tree]:
 
 def read_labels(path: PathLike) -> dict[str, Any]:
     """Every tag and phrase label of a corpus, in the form that `initialize` takes."""
-    return collect_labels((p.tags, p.brackets) for _, p in read_sentences(path, Vocab()))
+    return collect_labels(parse for _, parse in read_sentences(path, Vocab()))
 
 
 def trees_of(doc: Doc) -> list[Tree]:
@@ -107,6 +107,7 @@ class TreeCorpus:
     limit: int = 0
     shuffle: bool = False
     augmenter: Callable | None = None
+    unannotated: dict[str, list[str]] = field(default_factory=dict)
     _vocab: Vocab | None = None
     _files: dict[str, list[Callable[[], Example]]] = field(default_factory=dict)
 
@@ -132,12 +133,16 @@ class TreeCorpus:
     def _load(self, nlp: Language, file: str) -> list[Callable[[], Example]]:
         read = read_sentences if self.split_sentences else read_docs
         items: list[Any] = list(read(file, nlp.vocab))
+        parses = [p for _, own in items for p in ([own] if self.split_sentences else own)]
+        used = {tag for parse in parses for functions in parse.functions for tag in functions}
+        annotated = sorted(used.difference(self.unannotated.get(Path(file).stem, ())))
         if 0 < self.limit < len(items):
             items = [items[i * len(items) // self.limit] for i in range(self.limit)]
-        return [cache(partial(self._example, nlp, *item)) for item in items]
+        return [cache(partial(self._example, nlp, annotated, *item)) for item in items]
 
-    def _example(self, nlp: Language, content: Any, parse: Any) -> Example:
+    def _example(self, nlp: Language, annotated: list[str], content: Any, parse: Any) -> Example:
         doc = doc_from_parses(nlp.vocab, content, [parse]) if self.split_sentences else content
+        doc.user_data[ANNOTATED] = annotated
         return (
             example_with_gold_tokens(doc)
             if self.gold_tokens

@@ -1,87 +1,171 @@
 """Training from a spaCy config, as `spacy train` does, but resumable from a checkpoint."""
 
 import json
+import math
+import random
+import signal
+import threading
 import time
+import zlib
 from collections.abc import Callable, Iterator
-from itertools import islice
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
+from spacy.training import Example
 from spacy.training.initialize import init_nlp
-from spacy.training.loop import create_evaluation_callback, create_train_batches, subdivide_batch
+from spacy.training.loop import (
+    create_before_to_disk_callback,
+    create_evaluation_callback,
+    subdivide_batch,
+)
 from spacy.util import registry, resolve_dot_names
-from thinc.api import Config, Optimizer, fix_random_seed
+from thinc.api import Config, fix_random_seed
 
-from ..errors import DelimError
+from ..errors import DelimError, DivergedError
 from ..files import atomic_path
 from . import checkpoints
+from .checkpoints import Position
+from .checks import check_config, check_corpora
+from .progress import Progress
 
 MODEL_FOLDER = "model-last"
+CHECKPOINT_SECONDS = 600.0
 _RUN = "training_run"
 # These may change when a run resumes. The rest of the config must stay as it was.
 _FREE_SETTINGS = ("max_steps", "eval_frequency", "total_steps")
 
 
 def train(config: Config, output: Path, log: Callable[[str], None], use_gpu: int = -1) -> None:
-    """Train for `max_steps`, with a checkpoint at every evaluation."""
+    """Train for `max_steps`. An interrupted run, started again, ends with the same weights."""
+    check_config(config, output, log)
     nlp = init_nlp(config, use_gpu=use_gpu)
     filled = nlp.config.interpolate()
     settings = registry.resolve(filled["training"], schema=ConfigSchemaTraining)
     n_steps, optimizer = settings["max_steps"], settings["optimizer"]
-    if n_steps <= 0 or settings["max_epochs"] > 0:
-        raise DelimError("set training.max_steps, and leave training.max_epochs at -1 or 0")
     names = [settings["train_corpus"], settings["dev_corpus"]]
     train_corpus, dev_corpus = resolve_dot_names(filled, names)
+    check_corpora(nlp, dev_corpus, settings)
     evaluate = create_evaluation_callback(nlp, dev_corpus, settings["score_weights"])
     identity = _identity(config, _FREE_SETTINGS)
-    step = checkpoints.restore(output, nlp, optimizer, identity)
-    if step:
-        log(f"Resuming after step {step}")
-    for _ in range(step):
+    position = checkpoints.restore(output, nlp, optimizer, identity)
+    if position.step:
+        log(f"Resuming after step {position.step}")
+    for _ in range(position.step):
         optimizer.step_schedules()
-    fix_random_seed((settings["seed"] or 0) + step)
-    batches = create_train_batches(nlp, train_corpus, settings["batcher"], settings["max_epochs"])
-    scores = None
-    while step < n_steps:
-        count = min(n_steps - step, settings["eval_frequency"] - step % settings["eval_frequency"])
-        started = time.monotonic()
-        loss, n_words = _run_steps(nlp, optimizer, islice(batches, count), settings)
-        speed, step = n_words / (time.monotonic() - started), step + count
-        checkpoints.save(output, nlp, optimizer, identity, step)
-        with nlp.use_params(optimizer.averages):
-            score, scores = evaluate()
-        log(f"step {step}  loss {loss / count:.4f}  dev {score * 100:.2f}  {speed:.0f} words/s")
+    # The state of a schedule of batch sizes can only be had by drawing every batch again.
+    from_start = "@schedules" in json.dumps(filled["training"]["batcher"])
+    batches = _batches(nlp, train_corpus, settings, position, from_start)
+    progress = Progress(position.step, n_steps, log)
+    saved, saved_at, scores = position, time.monotonic(), None
+    with _stop_requests() as stop:
+        while position.step < n_steps:
+            position, batch = next(batches)
+            try:
+                loss = _step(nlp, batch, settings, position)
+            except DivergedError as error:
+                kept = f"step {saved.step}, in {output / checkpoints.FOLDER}"
+                last = f"The last good checkpoint is from {kept}." if saved.step else ""
+                raise DelimError(f"at step {position.step}, {error} {last}".strip()) from None
+            progress.add(position.step, loss, sum(map(len, batch)))
+            due = position.step % settings["eval_frequency"] == 0 or position.step == n_steps
+            if due or stop.is_set() or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                checkpoints.save(output, nlp, optimizer, identity, position)
+                saved, saved_at = position, time.monotonic()
+            if stop.is_set():
+                log(f"Stopped after step {position.step}. Run the same command to go on.")
+                raise KeyboardInterrupt
+            if due:
+                with nlp.use_params(optimizer.averages):
+                    score, scores = evaluate()
+                progress.report(score)
     with nlp.use_params(optimizer.averages):
         nlp.meta["performance"] = scores or evaluate()[1]
         nlp.meta[_RUN] = _identity(config)
         with atomic_path(output / MODEL_FOLDER) as draft:
-            nlp.to_disk(draft)
+            create_before_to_disk_callback(settings["before_to_disk"])(nlp).to_disk(draft)
+            _set_aside(output / MODEL_FOLDER, log)
     checkpoints.remove(output)
 
 
-def _run_steps(
-    nlp: Language, optimizer: Optimizer, batches: Iterator[Any], settings: dict[str, Any]
-) -> tuple[float, int]:
+def _reseed(*place: Any) -> None:
+    """Chance depends on the place in the run alone, so that no generator's state need be saved."""
+    fix_random_seed(zlib.crc32(repr(place).encode()))
+
+
+def _batches(
+    nlp: Language, corpus: Callable, settings: dict[str, Any], done: Position, from_start: bool
+) -> Iterator[tuple[Position, list[Example]]]:
+    """The batches after `done`, each with the position that it leads to."""
+    seed, steps = settings["seed"], count(done.step + 1)
+    _reseed(seed, "corpus")
+    held = None if settings["max_epochs"] < 0 else list(corpus(nlp))
+    for epoch in count(0 if from_start else done.epoch):
+        _reseed(seed, "epoch", epoch)
+        examples = corpus(nlp) if held is None else random.sample(held, len(held))
+        number = 0
+        for number, batch in enumerate(settings["batcher"](examples), 1):
+            if (epoch, number) > (done.epoch, done.batch):
+                yield Position(next(steps), epoch, number), batch
+            _reseed(seed, "batch", epoch, number)
+        if not number:
+            raise DelimError("the training corpus holds no examples")
+
+
+def _step(
+    nlp: Language, batch: list[Example], settings: dict[str, Any], position: Position
+) -> float:
+    _reseed(settings["seed"], "step", position.step)
+    if settings["before_update"]:
+        settings["before_update"](nlp, {"step": position.step - 1, "epoch": position.epoch})
     losses: dict[str, float] = {}
-    n_words = 0
-    frozen, dropout = settings["frozen_components"], settings["dropout"]
-    for _, batch in batches:
-        for part in subdivide_batch(batch, settings["accumulate_gradient"]):
-            nlp.update(
-                part,
-                drop=dropout,
-                losses=losses,
-                sgd=False,  # type: ignore[arg-type]
-                exclude=frozen,
-                annotates=settings["annotating_components"],
-            )
-        for _, component in checkpoints.trainable(nlp, frozen):
-            component.finish_update(optimizer)
-        optimizer.step_schedules()
-        n_words += sum(map(len, batch))
-    return sum(losses.values()), n_words
+    for part in subdivide_batch(batch, settings["accumulate_gradient"]):
+        nlp.update(
+            part,
+            drop=settings["dropout"],
+            losses=losses,
+            sgd=False,  # type: ignore[arg-type]
+            exclude=settings["frozen_components"],
+            annotates=settings["annotating_components"],
+        )
+    for name, loss in losses.items():
+        if not math.isfinite(loss):
+            raise DivergedError(f"the loss of {name!r} is {loss}")
+    for _, component in checkpoints.trainable(nlp, settings["frozen_components"]):
+        component.finish_update(settings["optimizer"])
+    settings["optimizer"].step_schedules()
+    return float(sum(losses.values()))
+
+
+@contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Let Ctrl-C or SIGTERM wait for the end of the step. A second one acts at once."""
+    stop = threading.Event()
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    former = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM) if in_main_thread}
+
+    def request(number: Any, frame: Any) -> None:
+        stop.set()
+        signal.signal(number, former[number])
+
+    try:
+        for number in former:
+            signal.signal(number, request)
+        yield stop
+    finally:
+        for number, handler in former.items():
+            signal.signal(number, handler)
+
+
+def _set_aside(model: Path, log: Callable[[str], None]) -> None:
+    if model.exists():
+        places = (model.with_name(f"model-earlier-{number}") for number in count(1))
+        place = next(place for place in places if not place.exists())
+        model.rename(place)
+        log(f"The model that was in {model} is now in {place}")
 
 
 def is_trained(config: Config, output: Path) -> bool:

@@ -1,41 +1,57 @@
 """Adam, with a rate of its own for a pretrained transformer, and Muon for hidden matrices."""
 
+import gc
 from typing import Any
 
+import numpy
 import torch
-from thinc.api import Optimizer, xp2torch
+from thinc.api import Model, Optimizer, PyTorchShim, xp2torch
 from torch.optim.adamw import adamw
 
+from ..errors import DivergedError
 from ..ml.autograd import fast_dtype
 
-# The encoder's and the scorer's dense matrices. Tables and output layers do better with Adam.
-_HIDDEN_MATRICES = ("input", "recurrent", "project", "mix", "slots")
+Key = tuple[int, str]  # the id of a layer or shim, and the name of one of its weights
+_PLAIN, _HIDDEN, _PRETRAINED = range(3)
 _MOMENTUM = 0.95
 # Jordan et al.'s quintic, which pushes every singular value towards 1.
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
 class ParserOptimizer(Optimizer):
-    __slots__ = ("transformer_scale", "muon")
+    __slots__ = ("transformer_scale", "muon", "_roles")
 
     def __init__(
-        self, learn_rate: Any, *, transformer_scale: float, muon: bool, decay: float, averages: bool
+        self,
+        learn_rate: Any,
+        *,
+        transformer_scale: float,
+        muon: bool,
+        decay: float,
+        averages: bool,
+        clip: float,
     ) -> None:
-        super().__init__(learn_rate, L2=decay, beta2=0.98, use_averages=averages)
+        super().__init__(learn_rate, L2=decay, beta2=0.98, grad_clip=clip, use_averages=averages)
         self.transformer_scale, self.muon = transformer_scale, muon
+        self._roles: dict[Key, int] = {}
 
     def __call__(
-        self, key: tuple[int, str], weights: Any, gradient: Any, *, lr_scale: float = 1.0
+        self, key: Key, weights: Any, gradient: Any, *, lr_scale: float = 1.0
     ) -> tuple[Any, Any]:
-        name = key[1]
-        rate = self.learn_rate * lr_scale
-        if "." in name:  # only a wrapped PyTorch module has dotted names
-            rate *= self.transformer_scale
+        if key not in self._roles:
+            self._roles = {key: _PLAIN, **self._roles, **_find_roles()}
+        role = self._roles[key]
+        rate = self.learn_rate * lr_scale * (self.transformer_scale if role == _PRETRAINED else 1)
         if key not in self.mom1:
             self.mom1[key], self.mom2[key] = weights * 0, weights * 0
-        w, g, first, second = map(xp2torch, (weights, gradient, self.mom1[key], self.mom2[key]))
+        w, g, first, second = map(_view, (weights, gradient, self.mom1[key], self.mom2[key]))
+        norm = float(torch.linalg.vector_norm(g))
+        if not numpy.isfinite(norm):
+            raise DivergedError(f"the gradient of {key[1]!r} is {norm}")
+        if 0 < self.grad_clip < norm:
+            g.mul_(self.grad_clip / norm)
         decay = self.L2 if w.dim() > 1 else 0.0
-        if self.muon and name.rstrip("0123456789") in _HIDDEN_MATRICES:
+        if self.muon and role == _HIDDEN:
             first.lerp_(g, 1 - _MOMENTUM)
             step = _orthogonalize(g.lerp(first, _MOMENTUM))
             # The factor gives the step the size that Adam's would have.
@@ -50,8 +66,29 @@ class ParserOptimizer(Optimizer):
         g.zero_()
         if self.averages is not None:
             average = self.averages.setdefault(key, weights * 0)
-            xp2torch(average).lerp_(w, min(1.0, 10 / self.nr_update[key]))
+            _view(average).lerp_(w, min(1.0, 10 / self.nr_update[key]))
         return weights, gradient
+
+
+def _view(array: Any) -> torch.Tensor:
+    """The array's own memory. On Apple's MPS, `xp2torch` would copy it to the GPU."""
+    return torch.from_numpy(array) if isinstance(array, numpy.ndarray) else xp2torch(array)
+
+
+def _find_roles() -> dict[Key, int]:
+    """What each weight is, by its owner's word. Tables and output layers do better with Adam.
+
+    Thinc gives an optimizer only the owner's id, so the owners are sought among the live objects.
+    """
+    roles = {}
+    for owner in gc.get_objects():
+        if issubclass(type(owner), Model):
+            hidden = owner.attrs.get("hidden_matrices", ())
+            roles |= {(owner.id, n): _HIDDEN if n in hidden else _PLAIN for n in owner.param_names}
+        elif issubclass(type(owner), PyTorchShim) and owner._model is not None:
+            role = _PRETRAINED if hasattr(owner._model, "from_pretrained") else _PLAIN
+            roles |= {(owner.id, name): role for name, _ in owner._model.named_parameters()}
+    return roles
 
 
 def _orthogonalize(matrices: torch.Tensor) -> torch.Tensor:

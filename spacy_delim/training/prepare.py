@@ -36,7 +36,7 @@ def prepare(
 ) -> None:
     """Write OUTPUT/SPLIT/NAME.spacy for each split."""
     for split, files in LAYOUTS[name](unpacked(folder)).items():
-        reader = TreeReader(files, skip_malformed=True, encoding=encoding)
+        reader = TreeReader(files, functions=True, skip_malformed=True, encoding=encoding)
         ordinary = split == "train" and name in OPEN_ENGLISH
         path = output / (f"{split}.spacy" if "/" in split else f"{split}/{name}.spacy")
         count = write_corpus(

@@ -21,11 +21,21 @@ def make_corpus(
     limit: int = 0,
     shuffle: bool = False,
     augmenter: Callable | None = None,
+    unannotated: dict | None = None,
 ) -> Callable:
-    """`shares` maps a file's stem to the share of it that an epoch draws; `limit` is per file."""
+    """`limit` is for each file, and the keys of `shares` and `unannotated` are files' stems."""
     from .corpus import TreeCorpus
 
-    return TreeCorpus(path, gold_tokens, split_sentences, shares or {}, limit, shuffle, augmenter)
+    return TreeCorpus(
+        path,
+        gold_tokens,
+        split_sentences,
+        shares or {},
+        limit,
+        shuffle,
+        augmenter,
+        unannotated or {},
+    )
 
 
 @registry.readers("spacy-delim.labels.v1")
@@ -42,6 +52,13 @@ def make_english_augmenter(level: float = 1.0) -> Callable:
     from .augment import augment_english
 
     return partial(augment_english, level=level)
+
+
+@registry.augmenters("spacy-delim.english_text.v2")
+def make_deriving_augmenter(level: float = 1.0) -> Callable:
+    from .augment import augment_and_derive
+
+    return partial(augment_and_derive, level=level)
 
 
 @registry.batchers("spacy-delim.batch_by_length.v1")
@@ -70,6 +87,7 @@ def make_optimizer(
     muon: bool = True,
     weight_decay: float = 0.01,
     use_averages: bool = False,
+    grad_clip: float = 1.0,
 ) -> Any:
     """The rate rises over `warmup_steps`, holds, then falls in a line to zero at `total_steps`."""
     from .optimizer import ParserOptimizer
@@ -86,4 +104,5 @@ def make_optimizer(
         muon=muon,
         decay=weight_decay,
         averages=use_averages,
+        clip=grad_clip,
     )

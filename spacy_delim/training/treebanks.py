@@ -102,9 +102,23 @@ TAGS = frozenset(
     NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX ``
     """.split()
 )
+FUNCTIONS = frozenset(
+    """
+    ADV BNF CLF CLR DIR DTV ETC EXT HLN IMP LGS LOC MNR NOM PRD PRP PUT SBJ SEZ TMP TPC TTL UNF VOC
+    """.split()
+)
+_WH_TAGS = ("WDT", "WP", "WP$")
 _RENAMED_TAGS = {"PRO$": "PRP$", "BES": "VBZ", "HVS": "VBZ", "'": "''", "#": "$", "SU": "SYM"}
 _RENAMED_TAGS |= {"-LSB-": "-LRB-", "-RSB-": "-RRB-"}
 _RENAMED_LABELS = {"CIT": "PRN", "NX": "NML"}
+
+
+def _as_wh_phrase(node: Tree) -> Tree:
+    """GUM's automatic trees often call the "which shop" of a question an NP."""
+    if node.label != "NP" or node.tags[0] not in _WH_TAGS:
+        return node
+    first, *rest = node.children
+    return Tree("WHNP", [Tree("WHNP", first.children) if first.label == "NP" else first, *rest])
 
 
 def to_ordinary_english(tree: Tree) -> Tree:
@@ -115,7 +129,10 @@ def to_ordinary_english(tree: Tree) -> Tree:
             tag = _RENAMED_TAGS.get(node.label, node.label)
             return [Tree(tag if tag in TAGS else "XX", word=node.word)]
         label = _RENAMED_LABELS.get(node.label, node.label)
-        return [Tree(label, children)] if label in PHRASE_LABELS else children
+        if label in ("SBARQ", "SBAR"):
+            children = [*map(_as_wh_phrase, children[:-1]), *children[-1:]]
+        functions = [function for function in node.functions if function in FUNCTIONS]
+        return [Tree(label, children, functions=functions)] if label in PHRASE_LABELS else children
 
     nodes = rewrite(tree, replace)
     return nodes[0] if len(nodes) == 1 and nodes[0].children else Tree("FRAG", nodes)

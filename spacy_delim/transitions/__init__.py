@@ -11,7 +11,7 @@ from .system import System
 systems = catalogue.create("spacy_delim", "systems", entry_points=True)
 
 # Imported on request, because a system's file brings in Numba.
-BUILT_IN = ("delimiter", "arity", "binary", "top-down", "in-order")
+BUILT_IN = ("delimiter", "delimiter-factored", "arity", "binary", "top-down", "in-order")
 
 
 def get_system(name: str = "delimiter") -> System:

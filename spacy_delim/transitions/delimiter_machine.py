@@ -5,8 +5,10 @@ Shift, d-Shift, Nt(X) with Reduce, and Nt(X) with d-Reduce. A row describes the 
 top delimiter, and points to the row that describes the interval below it.
 """
 
+import numpy
 from numpy import ndarray
 
+from ..compiling import compiled
 from .state import (
     A_WORD,
     BUILT_LABEL,
@@ -24,13 +26,14 @@ from .state import (
     NEXT_WORD,
     NO_ITEM,
     NO_LABEL,
+    PREVIOUS,
     START,
-    compiled,
     length_class,
 )
 from .system import Machine
 
 SHIFT, D_SHIFT, REDUCE, D_REDUCE = range(4)
+NO_MOVE = -1
 
 BELOW = FIRST_OWN_COLUMN  # the row of the interval under this one
 DEPTH = BELOW + 1  # delimiters on the stack
@@ -45,19 +48,23 @@ UNARY = BELOW + 9  # phrases that cover exactly the whole interval
 
 
 @compiled
-def legal(
-    states: ndarray, row: int, n_words: int, moves: ndarray, max_unary: int, out: ndarray
-) -> None:
-    state = states[row]
+def legal_kinds(state: ndarray, n_words: int, max_unary: int) -> tuple[bool, bool, bool, bool]:
     depth, more_words = state[DEPTH], state[NEXT_WORD] < n_words
     # After a d-Reduce at the end of the sentence, a further phrase must cover the same words.
     chain_after_d_reduce = state[UNARY] + (1 if more_words else 2)
-    allowed = (
+    return (
         more_words and (depth > 0 or n_words == 1),
         more_words and depth < MAX_DEPTH,
         depth > 0 and state[UNARY] < max_unary and (depth > 1 or not more_words),
         depth > 0 and chain_after_d_reduce <= max_unary and depth + state[HEIGHT] < MAX_DEPTH,
     )
+
+
+@compiled
+def legal(
+    states: ndarray, row: int, n_words: int, moves: ndarray, max_unary: int, out: ndarray
+) -> None:
+    allowed = legal_kinds(states[row], n_words, max_unary)
     for m in range(len(moves)):
         out[m] = allowed[moves[m, KIND]]
 
@@ -83,8 +90,12 @@ def _push(state: ndarray, item: int, start: int, height: int) -> None:
 
 @compiled
 def apply(states: ndarray, row: int, new_row: int, n_words: int, move: ndarray) -> None:
+    make_move(states, row, new_row, move[KIND], move[MOVE_LABEL])
+
+
+@compiled
+def make_move(states: ndarray, row: int, new_row: int, kind: int, label: int) -> None:
     old, new = states[row], states[new_row]
-    kind = move[KIND]
     if kind in (SHIFT, D_SHIFT):
         if kind == D_SHIFT:
             new[BELOW] = row
@@ -99,10 +110,10 @@ def apply(states: ndarray, row: int, new_row: int, n_words: int, move: ndarray) 
                 new[column] = states[old[BELOW], column]
         else:
             _open_interval(new, old[DELIMITER])
-        _push(new, FIRST_LABEL_VALUE + move[MOVE_LABEL], old[DELIMITER], old[HEIGHT] + 1)
+        _push(new, FIRST_LABEL_VALUE + label, old[DELIMITER], old[HEIGHT] + 1)
         if kind == D_REDUCE:
             new[UNARY] = old[UNARY] + 1
-        new[BUILT_LABEL] = move[MOVE_LABEL]
+        new[BUILT_LABEL] = label
         new[BUILT_START] = old[DELIMITER]
     new[DONE] = new[DEPTH] == 0
 
@@ -133,29 +144,64 @@ def features(states: ndarray, row: int, out: ndarray) -> None:
 @compiled
 def optimal(states: ndarray, row: int, gold: ndarray, moves: ndarray, out: ndarray) -> None:
     """A dynamic oracle: from any state, go on to build the gold phrases that are still in reach."""
-    state = states[row]
-    i, delimiter = state[NEXT_WORD], state[DELIMITER]
-    label = NO_LABEL  # the gold phrase that is due over the interval
-    chain = 0
-    delimiter_needed = starts_here = False
-    for phrase in gold:
-        starts_here |= phrase[START] == i
-        if state[DEPTH] > 0 and phrase[START] == delimiter and phrase[END] >= i:
-            if phrase[END] == i and chain == state[UNARY]:
-                label = phrase[LABEL]
-            delimiter_needed |= phrase[END] > i or chain > state[UNARY]
-            chain += phrase[END] == i
-    # A delimiter that starts no gold phrase costs one wrong phrase, whenever it is closed.
-    spurious = state[DEPTH] > 0 and label == NO_LABEL and not delimiter_needed
-    may_shift = label == NO_LABEL and not (spurious and _due_below(states, row, gold))
+    label, n_left = gold_in_reach(states[row], gold, chain_labels(states, row))
+    shift = best_shift(states, row, gold, label, n_left)
     for m in range(len(moves)):
         kind = moves[m, KIND]
         if kind in (SHIFT, D_SHIFT):
-            out[m] = may_shift and (kind == D_SHIFT) == starts_here
-        elif spurious:
+            out[m] = kind == shift
+        elif n_left == 0:  # the delimiter costs one wrong phrase, whatever its label
             out[m] = kind == REDUCE
         else:
-            out[m] = moves[m, MOVE_LABEL] == label and (kind == D_REDUCE) == delimiter_needed
+            out[m] = moves[m, MOVE_LABEL] == label and (kind == D_REDUCE) == (n_left > 1)
+
+
+@compiled
+def chain_labels(states: ndarray, row: int) -> ndarray:
+    """The labels of the phrases that cover exactly the interval."""
+    labels = numpy.empty(states[row, UNARY], numpy.int32)
+    while states[row, UNARY] > 0:
+        labels[states[row, UNARY] - 1] = states[row, LAST_ITEM] - FIRST_LABEL_VALUE
+        row = states[row, PREVIOUS]
+    return labels
+
+
+@compiled
+def gold_in_reach(state: ndarray, gold: ndarray, built: ndarray) -> tuple[int, int]:
+    """The label that is due over the interval, and how many phrases still need its delimiter.
+
+    Each label in `built` stands for one gold phrase over the interval, and is used up.
+    """
+    label, n_left = NO_LABEL, 0
+    for phrase in gold:
+        if state[DEPTH] == 0 or phrase[START] != state[DELIMITER]:
+            continue
+        if phrase[END] > state[NEXT_WORD]:
+            n_left += 1
+        elif phrase[END] == state[NEXT_WORD] and not _take(built, phrase[LABEL]):
+            label = label if n_left else phrase[LABEL]
+            n_left += 1
+    return label, n_left
+
+
+@compiled
+def _take(labels: ndarray, label: int) -> bool:
+    for i in range(len(labels)):
+        if labels[i] == label:
+            labels[i] = NO_LABEL
+            return True
+    return False
+
+
+@compiled
+def best_shift(states: ndarray, row: int, gold: ndarray, label: int, n_left: int) -> int:
+    """The kind of shift that loses nothing, or NO_MOVE if a phrase must be closed first."""
+    if label != NO_LABEL or (n_left == 0 and _due_below(states, row, gold)):
+        return NO_MOVE
+    for phrase in gold:
+        if phrase[START] == states[row, NEXT_WORD]:
+            return D_SHIFT
+    return SHIFT
 
 
 @compiled

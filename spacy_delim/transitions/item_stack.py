@@ -5,6 +5,7 @@ A row describes the top item, and points to the row that describes the item belo
 
 from numpy import ndarray
 
+from ..compiling import compiled
 from .state import (
     A_WORD,
     BUILT_LABEL,
@@ -16,7 +17,6 @@ from .state import (
     N_WORD_SLOTS,
     NEXT_WORD,
     NO_LABEL,
-    compiled,
     length_class,
 )
 

@@ -6,6 +6,7 @@ describes the one around it.
 
 from numpy import ndarray
 
+from ..compiling import compiled
 from ..trees.tree import Tree
 from .state import (
     A_WORD,
@@ -18,7 +19,6 @@ from .state import (
     NEXT_WORD,
     NO_ITEM,
     NO_LABEL,
-    compiled,
     length_class,
 )
 from .system import Configuration, Symbol

@@ -7,6 +7,7 @@ import numpy
 from numba import types
 from numpy import ndarray
 
+from ..compiling import compiled
 from .scorer import WEIGHTS, Weights, score_moves
 from .search import advance, pointer, pointers
 from .state import (
@@ -21,7 +22,6 @@ from .state import (
     OPTIMAL,
     Ints1d,
     Ints2d,
-    compiled,
 )
 from .system import Machine
 

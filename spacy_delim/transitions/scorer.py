@@ -6,7 +6,8 @@ import numpy
 from numba import types
 from numpy import ndarray
 
-from .state import N_VALUE_SLOTS, N_WORD_SLOTS, compiled
+from ..compiling import compiled
+from .state import N_VALUE_SLOTS, N_WORD_SLOTS
 
 
 class Weights(NamedTuple):

@@ -9,6 +9,7 @@ from numba import types
 from numba.core.errors import NumbaExperimentalFeatureWarning
 from numpy import ndarray
 
+from ..compiling import compiled
 from .scorer import IMPOSSIBLE, WEIGHTS, Weights, score_moves
 from .state import (
     APPLY,
@@ -30,7 +31,6 @@ from .state import (
     Int,
     Ints1d,
     Ints2d,
-    compiled,
 )
 from .system import Machine
 

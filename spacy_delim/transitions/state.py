@@ -4,11 +4,9 @@ A parser state is one int32 row of `states`. A move never changes a row: it writ
 points back to earlier rows, so hypotheses share their history at no cost.
 """
 
-from collections.abc import Callable
-from typing import Any
-
-import numba
 from numba import types
+
+from ..compiling import compiled
 
 # Columns of `states` that every system keeps. Row 0, the initial state, is all zeros.
 PREVIOUS = 0  # the row before the move; the search writes this and the next
@@ -46,17 +44,6 @@ APPLY = types.FunctionType(types.void(Ints2d, Int, Int, Int, Ints1d))
 FEATURES = types.FunctionType(types.void(Ints2d, Int, Ints1d))
 # optimal(states, row, gold_phrases, moves, out): mark the moves that lose nothing more
 OPTIMAL = types.FunctionType(types.void(Ints2d, Int, Ints2d, Ints2d, Mask))
-
-# Reordering sums lets them vectorize. Full fastmath would also assume away the infinities we use.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-
-
-def compiled(function: Callable[..., Any]) -> Any:
-    """Compile on first use, without the GIL, and cache the result on disk where that is allowed."""
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # no folder is writable
-        return numba.njit(**_OPTIONS)(function)
 
 
 @compiled

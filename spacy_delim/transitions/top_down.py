@@ -11,10 +11,11 @@ from collections.abc import Iterable
 
 from numpy import ndarray
 
+from ..compiling import compiled
 from ..trees.tree import Tree
 from . import open_phrases, systems
 from .open_phrases import COUNT, DEPTH
-from .state import DONE, KIND, MAX_DEPTH, MOVE_LABEL, NEXT_WORD, compiled
+from .state import DONE, KIND, MAX_DEPTH, MOVE_LABEL, NEXT_WORD
 from .system import (
     FINISH,
     REDUCE,

@@ -20,6 +20,13 @@ def category(label: str) -> str:
     return match.group() if match else label
 
 
+@lru_cache(maxsize=4096)
+def function_tags(label: str) -> tuple[str, ...]:
+    """("LOC", "PRD") for PP-LOC-PRD-1. Indices, and notes after ; or |, are none."""
+    suffix = re.split("[;|]", label[len(category(label)) :])[0]
+    return tuple(dict.fromkeys(tag for tag in re.split("[-=]", suffix) if tag.strip("0123456789")))
+
+
 def drop_id(tree: Tree) -> tuple[Tree, bool]:
     """Remove a CorpusSearch `(ID …)` node from a wrapper, and say whether there was one."""
     kept = [child for child in tree.children if not (child.label == "ID" and child.is_word)]
@@ -35,8 +42,13 @@ def unwrap(tree: Tree) -> Tree:
     return Tree(ROOT, tree.children) if tree.label in WRAPPERS and tree.children else tree
 
 
-def clean_tree(tree: Tree, *, starred_is_empty: bool = False) -> Tree | None:
-    """Remove empty elements, markup, function tags and indices. None if no word is left."""
+def clean_tree(
+    tree: Tree, *, starred_is_empty: bool = False, functions: bool = False
+) -> Tree | None:
+    """Remove empty elements and markup, and reduce labels to categories. None if no word is left.
+
+    With `functions`, each phrase keeps its function tags, apart from its label.
+    """
     quote_is_open = False
 
     def replace(node: Tree, children: list[Tree]) -> list[Tree]:
@@ -45,7 +57,8 @@ def clean_tree(tree: Tree, *, starred_is_empty: bool = False) -> Tree | None:
         if label in _NOT_TEXT:
             return []
         if node.word is None:
-            return [Tree(label, children)] if children else []
+            kept = function_tags(node.label) if functions else ()
+            return [Tree(label, children, functions=kept)] if children else []
         if starred_is_empty and _STARRED.fullmatch(node.word):
             return []
         if label == '"':

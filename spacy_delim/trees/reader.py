@@ -51,6 +51,7 @@ class TreeReader(Iterator[Tree]):
         sources: Iterable[PathLike],
         *,
         clean: bool = True,
+        functions: bool = False,
         as_written: bool = False,
         skip_malformed: bool = False,
         encoding: str | None = None,
@@ -60,6 +61,7 @@ class TreeReader(Iterator[Tree]):
         self.ignored_files: list[str] = []  # files in a folder that hold no trees
         self._sources = sources
         self._clean = clean
+        self._functions = functions
         self._as_written = as_written  # not cleaned, and still in its wrapper
         self._skip_malformed = skip_malformed
         self._encoding = encoding
@@ -123,7 +125,9 @@ class TreeReader(Iterator[Tree]):
         tree, had_id = drop_id(written)
         if self._as_written:
             return tree
-        cleaned = clean_tree(tree, starred_is_empty=had_id) if self._clean else tree
+        if not self._clean:
+            return unwrap(tree)
+        cleaned = clean_tree(tree, starred_is_empty=had_id, functions=self._functions)
         return None if cleaned is None else unwrap(cleaned)
 
     def _refuse(self, error: InputError) -> None:
@@ -133,24 +137,31 @@ class TreeReader(Iterator[Tree]):
 
 
 def read_trees(
-    path: PathLike, *, clean: bool = True, skip_malformed: bool = False, encoding: str | None = None
+    path: PathLike,
+    *,
+    clean: bool = True,
+    functions: bool = False,
+    skip_malformed: bool = False,
+    encoding: str | None = None,
 ) -> TreeReader:
     """Iterate lazily over the trees of a file, a folder or a glob.
 
     A malformed tree raises `InputError`. With `skip_malformed` the errors are collected in the
     result's `malformed` list instead.
     """
-    return TreeReader([path], clean=clean, skip_malformed=skip_malformed, encoding=encoding)
+    return TreeReader(
+        [path], clean=clean, functions=functions, skip_malformed=skip_malformed, encoding=encoding
+    )
 
 
-def read_one_tree(text: str, *, clean: bool) -> Tree:
+def read_one_tree(text: str, *, clean: bool, functions: bool) -> Tree:
     try:
         written = parse_brackets(text.removeprefix("\ufeff"))
     except BracketError as error:
         raise InputError("<string>", None, str(error)) from None
     if len(written) != 1:
         raise InputError("<string>", None, f"expected one tree, found {len(written)}")
-    tree = TreeReader([], clean=clean)._normalize(written[0])
+    tree = TreeReader([], clean=clean, functions=functions)._normalize(written[0])
     if tree is None:
         raise InputError("<string>", None, "the tree has only empty elements; try clean=False")
     return tree

@@ -18,15 +18,23 @@ class Tree:
     """A phrase with children, or a tagged word.
 
     `Tree("NP", [Tree("DT", word="a"), Tree("NN", word="dog")])`. Treat a Tree as immutable.
-    Equality and hashing look at labels, words and shape only.
+    Equality and hashing look at labels, words and shape only, and not at function tags.
     """
 
-    __slots__ = ("label", "children", "word", "confidence", "_place")
+    __slots__ = ("label", "children", "word", "functions", "confidence", "_place")
 
-    def __init__(self, label: str, children: Iterable[Tree] = (), *, word: str | None = None):
+    def __init__(
+        self,
+        label: str,
+        children: Iterable[Tree] = (),
+        *,
+        word: str | None = None,
+        functions: Iterable[str] = (),
+    ):
         self.label = label
         self.children = tuple(children)
         self.word = word
+        self.functions = tuple(functions)
         self.confidence: float | None = None
         # A word that came from a Doc knows its token index and character offset there.
         self._place: tuple[int, int] | None = None
@@ -39,13 +47,15 @@ class Tree:
             and type(self.children[0]) is str
         ):
             raise TypeError(f"children are Trees; write a word as Tree({label!r}, word=...)")
+        if isinstance(functions, str):
+            raise TypeError(f"functions is a tuple of tags, as in ({functions!r},)")
 
     @classmethod
-    def from_string(cls, text: str, *, clean: bool = True) -> Tree:
+    def from_string(cls, text: str, *, clean: bool = True, functions: bool = False) -> Tree:
         """Read exactly one tree in Penn brackets, as `read_trees` would."""
         from .reader import read_one_tree
 
-        return read_one_tree(text, clean=clean)
+        return read_one_tree(text, clean=clean, functions=functions)
 
     @property
     def is_word(self) -> bool:
@@ -164,15 +174,16 @@ class Tree:
 
     def __reduce__(self) -> tuple[Any, ...]:
         rows = [
-            (n.label, n.word, len(n.children), n.confidence, n._place) for n in post_order(self)
+            (n.label, n.word, len(n.children), n.confidence, n._place, *n.functions)
+            for n in post_order(self)
         ]
         return _from_rows, (rows,)
 
 
 def _from_rows(rows: list[tuple[Any, ...]]) -> Tree:
     stack: list[Tree] = []
-    for label, word, arity, confidence, place in rows:
-        node = Tree(label, stack[len(stack) - arity :], word=word)
+    for label, word, arity, confidence, place, *functions in rows:
+        node = Tree(label, stack[len(stack) - arity :], word=word, functions=functions)
         node.confidence, node._place = confidence, place
         stack[len(stack) - arity :] = [node]
     return stack[0]
@@ -211,6 +222,11 @@ def fold(tree: Tree, combine: Callable[[Tree, list[T]], T]) -> T:
 def rewrite(tree: Tree, replace: Callable[[Tree, list[Tree]], list[Tree]]) -> list[Tree]:
     """Rebuild bottom-up. `replace(node, new children)` returns the nodes that take its place."""
     return fold(tree, lambda node, groups: replace(node, [c for group in groups for c in group]))
+
+
+def over(phrase: Tree, children: Iterable[Tree]) -> Tree:
+    """A phrase with the same label and function tags, over other children."""
+    return Tree(phrase.label, children, functions=phrase.functions)
 
 
 def leaves(tree: Tree) -> list[Tree]:
