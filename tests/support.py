@@ -29,6 +29,10 @@ def trees(words=None):
     )
 
 
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
+
+
 def deep_tree(depth):
     tree = Tree("NN", word="end")
     for _ in range(depth):

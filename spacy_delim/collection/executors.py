@@ -10,6 +10,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 from ..errors import DelimError
+from .ray_session import ray_session
 from .records import Shard
 from .worker import Job, Result, process_shard
 
@@ -64,27 +65,14 @@ def run_in_pool(job: Job, shards: Iterable[Shard], workers: int) -> Results:
 
 
 def run_on_ray(job: Job, shards: Iterable[Shard], address: str, workers: int | None) -> Results:
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    try:
-        import ray
-    except ImportError:
-        raise DelimError(
-            '--ray needs Ray: in the source folder, run pip install ".[ray]"'
-        ) from None
-    options = {"num_cpus": workers, "include_dashboard": False} if address == "local" else {}
-    try:
-        ray.init(address, logging_level="ERROR", log_to_driver=False, **options)
-    except (ConnectionError, ValueError, RuntimeError) as error:
-        raise DelimError(f"cannot reach Ray at {address}: {error}") from None
-    # Ray reuses a worker's process from task to task, and with it the loaded model.
-    task = ray.remote(num_cpus=1, max_retries=_RETRIES)(process_shard)
+    with ray_session(address, workers) as ray:
+        # Ray reuses a worker's process from task to task, and with it the loaded model.
+        task = ray.remote(num_cpus=1, max_retries=_RETRIES)(process_shard)
 
-    def cores() -> int:
-        return workers or max(int(ray.cluster_resources().get("CPU", 1)), 1)
+        def cores() -> int:
+            return workers or max(int(ray.cluster_resources().get("CPU", 1)), 1)
 
-    try:
-        yield from _in_order(shards, lambda shard: task.remote(job, shard), ray.get, cores)
-    except ray.exceptions.RayError as error:
-        raise DelimError(f"Ray failed: {getattr(error, 'cause', error)}; {_RESUME}") from None
-    finally:
-        ray.shutdown()
+        try:
+            yield from _in_order(shards, lambda shard: task.remote(job, shard), ray.get, cores)
+        except ray.exceptions.RayError as error:
+            raise DelimError(f"Ray failed: {getattr(error, 'cause', error)}; {_RESUME}") from None

@@ -1,14 +1,13 @@
 import errno
 import json
 import os
-import signal
 import subprocess
 import time
 
 import pytest
 import spacy
 from spacy.tokens import DocBin
-from support import COMMAND, ROOT
+from support import COMMAND, ROOT, contents
 
 from spacy_delim import read_trees
 
@@ -28,10 +27,6 @@ def collection(tmp_path, monkeypatch):
     (tmp_path / "in" / "a.jsonl").write_text("\n".join(lines))
     (tmp_path / "in" / "more" / "b.txt").write_text("A heading\n\nIt rains.\n")
     (tmp_path / "in" / "more" / "c.txt").write_bytes(b"Fine.\ncaf\xe9")
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
 
 
 def wait_for(condition):
@@ -110,34 +105,3 @@ def test_it_refuses_another_model_changed_input_and_a_folder_in_use(cli, tmp_pat
         "other files"
         in cli("corpus", "in/more", ".")[2] + cli("corpus", "in/a.jsonl", "in/more")[2]
     )
-
-
-def test_two_ray_nodes_with_a_killed_worker_give_the_same_output(cli, tmp_path, monkeypatch):
-    cluster_utils = pytest.importorskip("ray.cluster_utils")
-    psutil = pytest.importorskip("psutil")
-    cli("corpus", "in", "whole", *SMALL)
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-    monkeypatch.setenv("RAY_worker_niceness", "0")  # or other tests starve the workers
-    node = {"num_cpus": 1, "object_store_memory": 100_000_000}
-    cluster = cluster_utils.Cluster(
-        initialize_head=True, head_node_args=node | {"include_dashboard": False}
-    )
-    try:
-        cluster.add_node(**node)
-        with subprocess.Popen(
-            [*COMMAND, "corpus", "in", "out", "--ray", cluster.address, *SMALL]
-        ) as process:
-            wait_for((tmp_path / "out" / "000002.jsonl").exists)
-
-            def kill_a_busy_worker():
-                for child in psutil.Process().children(recursive=True):
-                    if " ".join(child.cmdline()).startswith("ray::process_shard"):
-                        child.send_signal(signal.SIGKILL)
-                        return True
-                assert process.poll() is None
-
-            wait_for(kill_a_busy_worker)
-        assert process.returncode == 0
-    finally:
-        cluster.shutdown()
-    assert contents(tmp_path / "out") == contents(tmp_path / "whole")
