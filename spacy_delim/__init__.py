@@ -35,7 +35,7 @@ __all__ = [
 
 
 def _register_extensions() -> None:
-    from .pipeline.extensions import register_extensions
+    from .doc.extensions import register_extensions
 
     register_extensions()
 

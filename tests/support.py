@@ -43,7 +43,7 @@ def deep_tree(depth):
 def gold_doc(*brackets):
     import spacy
 
-    from spacy_delim.pipeline.gold import doc_from_trees
+    from spacy_delim.doc.gold import doc_from_trees
 
     return doc_from_trees(spacy.vocab.Vocab(), [Tree.from_string(text) for text in brackets])
 

@@ -2,7 +2,7 @@ import argparse
 from pathlib import Path
 
 from ..evaluation.params import read_params
-from ..pipeline.loading import load_pipeline
+from ..pipeline.loading import load_pipeline, own_params
 from ..training.corpus import read_sentences
 from ..training.release import write_bundle
 from .console import add_beam_width, add_params, tell
@@ -16,13 +16,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "output", type=Path, metavar="OUT", help="a folder, which then serves as a model's name"
     )
+    parser.add_argument(
+        "--head-rules", metavar="NAME_OR_FILE", help="the treebank's, if they are not Collins's"
+    )
+    parser.add_argument("--lang", help="the tokenizer's, if it is not the pipeline's")
+    parser.add_argument(
+        "--int8", action="store_true", help="predict in int8: faster, and a little less exact"
+    )
     add_beam_width(parser)
     add_params(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     nlp = load_pipeline(args.model, args.beam_width)
-    write_bundle(
-        nlp, list(read_sentences(args.dev, nlp.vocab)), read_params(args.params), args.output
-    )
+    dev = list(read_sentences(args.dev, nlp.vocab))
+    params = read_params(args.params) if args.params else own_params(nlp)
+    options = {"lang": args.lang, "head_rules": args.head_rules, "int8": args.int8}
+    write_bundle(nlp, dev, params, args.output, **options)
     tell(f"Wrote {args.output}")

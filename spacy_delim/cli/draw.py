@@ -1,9 +1,9 @@
 import argparse
 from itertools import chain, islice
 
+from ..drawing.pages import Figure, gallery_page
 from ..errors import DelimError
 from ..files import STDIN, atomic_write
-from ..query.pages import Figure, gallery_page
 from ..query.pattern import Pattern
 from .console import positive
 from .inputs import Inputs, add_input_arguments

@@ -2,8 +2,8 @@ import argparse
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..drawing.pages import Figure, derivation_page
 from ..files import STDIN, atomic_write
-from ..query.pages import Figure, derivation_page
 from ..transitions import get_system
 from ..transitions.system import System
 from ..trees.escapes import escape

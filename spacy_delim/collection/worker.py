@@ -1,12 +1,12 @@
 """Turning one shard into the bytes of its files. This runs in whichever process is given it."""
 
 import hashlib
+import sys
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import srsly
-import torch
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
@@ -36,7 +36,8 @@ class Result(NamedTuple):
 @lru_cache(maxsize=1)
 def load_model(model: str, beam_width: int | None) -> tuple[Language, str]:
     """The pipeline, once for each process, and a digest of all that decides its output."""
-    torch.set_num_threads(1)  # sums would otherwise round differently with the number of workers
+    if torch := sys.modules.get("torch"):  # its sums would round differently with more threads
+        torch.set_num_threads(1)
     nlp = load_pipeline(model, beam_width)
     digest = hashlib.sha256(nlp.tokenizer.to_bytes(exclude=["vocab"]))  # type: ignore[union-attr]
     for name, component in nlp.pipeline:

@@ -1,1 +1,1 @@
-"""Thinc layers, registered architectures and the bundled weights."""
+"""Layers as they predict, and trained models as they are stored."""

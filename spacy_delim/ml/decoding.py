@@ -1,27 +1,30 @@
-"""Running a model on sentences: encode, tag and search, a chunk at a time."""
+"""Running a model on sentences: encode, tag, search and tag functions, a chunk at a time."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy
-from thinc.api import Model, to_numpy
+from numpy import ndarray
+from thinc.api import Model
 from threadpoolctl import ThreadpoolController
 
 from ..transitions import get_system
-from ..transitions.search import search
+from ..transitions.search import Derivations, search
 from ..transitions.state import END, START
 from ..trees.tree import Bracket
 from .calibration import phrase_features, sentence_features, tag_features
 from .inventory import Inventory
-from .parser_model import Batch, score_functions
+from .parser import Batch, move_weights, score_functions, score_tags
+from .products import dense
 from .sentences import Sentence, chunk
 
 # Large enough for efficient products, small enough for the processor's cache.
-_CHUNK_WORDS = 2048
+_CHUNK_WORDS = 1024
 
 
 class Candidate(NamedTuple):
+    sentence: int  # a sentence's best candidate comes first
     tags: list[str]
     brackets: list[Bracket]
     functions: list[tuple[str, ...]]  # each bracket's; or empty, if the model has none
@@ -31,9 +34,8 @@ class Candidate(NamedTuple):
 class Decoded(NamedTuple):
     """The trees of one chunk. Rows of `features` follow the candidates' tags and brackets."""
 
-    sentences: list[int]  # the sentence of each candidate; a sentence's best comes first
     candidates: list[Candidate]
-    features: dict[str, numpy.ndarray]
+    features: dict[str, ndarray]
 
 
 @cache
@@ -41,50 +43,68 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-def _name_functions(chosen: numpy.ndarray, names: list[str]) -> list[tuple[str, ...]]:
+def decode(
+    model: Model, inventory: Inventory, sentences: Sequence[Sentence], *, width: int, k: int = 1
+) -> Iterator[Decoded]:
+    for numbers in chunk(model.get_ref("tok2vec"), sentences, _CHUNK_WORDS):
+        # Threads gain little on products this small, and fight one another under n_process.
+        with _blas().limit(limits=1):
+            found = _decode_chunk(model, inventory, {i: sentences[i] for i in numbers}, width, k)
+        yield found
+
+
+def _decode_chunk(
+    model: Model, inventory: Inventory, sentences: dict[int, Sentence], width: int, k: int
+) -> Decoded:
+    lengths = numpy.array([len(sentence.words) for sentence in sentences.values()], "int32")
+    starts = numpy.cumsum(lengths) - lengths
+    vectors = model.predict(Batch((), list(sentences.values())))
+    tag_logits = score_tags(model, vectors)
+    found = search(
+        get_system(inventory.system).machine,
+        move_weights(model, dense(model, vectors, "slots")),
+        inventory.move_table(),
+        lengths,
+        max_unary=inventory.max_unary,
+        width=width,
+        k=k,
+    )
+    functions = []
+    if inventory.functions:
+        logits = score_functions(
+            model, vectors, found.phrases, found.bounds, starts[found.sentence]
+        )
+        functions = _name_functions(logits > 0, list(inventory.functions))
+    tags = _named(tag_logits.argmax(axis=1), inventory.tags)
+    label, start, end = found.phrases.T
+    brackets = list(zip(_named(label, inventory.labels), start.tolist(), end.tolist()))
+    numbers, words, bounds = list(sentences), [*starts.tolist(), len(tags)], found.bounds.tolist()
+    candidates = [
+        Candidate(numbers[s], tags[words[s] : words[s + 1]], brackets[a:b], functions[a:b], p)
+        for s, a, b, p in zip(found.sentence.tolist(), bounds, bounds[1:], found.log_prob.tolist())
+    ]
+    return Decoded(candidates, _confidence_features(found, tag_logits, lengths))
+
+
+def _named(numbers: ndarray, names: dict[str, int]) -> list[str]:
+    return numpy.array(list(names), object)[numbers].tolist()
+
+
+def _name_functions(chosen: ndarray, names: list[str]) -> list[tuple[str, ...]]:
     functions: list[tuple[str, ...]] = [()] * len(chosen)
     for phrase, function in numpy.argwhere(chosen).tolist():
         functions[phrase] += (names[function],)
     return functions
 
 
-def decode(
-    model: Model, inventory: Inventory, sentences: Sequence[Sentence], *, width: int, k: int = 1
-) -> Iterator[Decoded]:
-    machine, moves = get_system(inventory.system).machine, inventory.move_table()
-    tag_names, label_names = list(inventory.tags), list(inventory.labels)
-    for numbers in chunk(model.get_ref("tok2vec"), sentences, _CHUNK_WORDS):
-        group = [sentences[i] for i in numbers]
-        lengths = numpy.array([len(sentence.words) for sentence in group], "int32")
-        # Threads gain little on products this small, and fight one another under n_process.
-        with _blas().limit(limits=1):
-            scores = model.predict(Batch((), group))
-        found = search(
-            machine, scores.weights, moves, lengths, max_unary=inventory.max_unary, width=width, k=k
-        )
-        logits = to_numpy(scores.tags)
-        tags = [tag_names[i] for i in logits.argmax(axis=1).tolist()]
-        tag_log_probs = -numpy.log(numpy.exp(logits - logits.max(axis=1)[:, None]).sum(axis=1))
-        brackets = [(label_names[label], a, b) for label, a, b in found.phrases.tolist()]
-        words, bounds = [0, *numpy.cumsum(lengths).tolist()], found.bounds.tolist()
-        owners = found.sentence.tolist()
-        functions = []
-        if inventory.functions:
-            starts = numpy.array(words)[found.sentence]
-            with _blas().limit(limits=1):
-                chosen = score_functions(model, scores.vectors, found.phrases, found.bounds, starts)
-            functions = _name_functions(chosen > 0, list(inventory.functions))
-        candidates = [
-            Candidate(
-                tags[words[s] : words[s + 1]], brackets[first:last], functions[first:last], log_prob
-            )
-            for s, first, last, log_prob in zip(owners, bounds, bounds[1:], found.log_prob.tolist())
-        ]
-        widths = found.phrases[:, END] - found.phrases[:, START]
-        is_whole = widths == numpy.repeat(lengths[found.sentence], numpy.diff(found.bounds))
-        features = {
-            "tag": tag_features(tag_log_probs),
-            "phrase": phrase_features(found.evidence, widths, is_whole),
-            "sentence": sentence_features(found.log_prob, lengths[found.sentence]),
-        }
-        yield Decoded([numbers[s] for s in owners], candidates, features)
+def _confidence_features(
+    found: Derivations, tag_logits: ndarray, lengths: ndarray
+) -> dict[str, ndarray]:
+    totals = numpy.exp(tag_logits - tag_logits.max(axis=1)[:, None]).sum(axis=1)
+    widths = found.phrases[:, END] - found.phrases[:, START]
+    is_whole = widths == numpy.repeat(lengths[found.sentence], numpy.diff(found.bounds))
+    return {
+        "tag": tag_features(-numpy.log(totals)),
+        "phrase": phrase_features(found.evidence, widths, is_whole),
+        "sentence": sentence_features(found.log_prob, lengths[found.sentence]),
+    }

@@ -1,37 +1,39 @@
 """Residual BiLSTM blocks: x = LayerNorm(x + project(BiLSTM(x))).
 
-Training runs PyTorch's fused kernel on padded batches. Prediction runs plain matrix products on
-packed ones, which wastes nothing on padding and is safe in forked processes.
+Sentences lie end to end, and step t takes the t-th word of each, so nothing goes to padding.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy
-import torch
-import torch.nn.functional as F
+from numpy import ndarray
 from thinc.api import Model
 
-from .autograd import Tape, drop_out
-from .lstm_kernels import EPSILON, add_and_normalize, narrow_steps, step
+from .lstm_kernels import run_steps
+from .products import INT8, dense, rounded
+from .row_kernels import add_and_normalize
 
+EPSILON = 1e-5
 _N_GATES = 4  # input, forget, cell, output: PyTorch's order
-_NARROW = 6  # sentences, below which BLAS spends more on packing a matrix than on the product
-_PARAMS = ("input", "recurrent", "gate_bias", "project", "gain", "shift")
+_NARROW = 4  # sentences, below which BLAS spends more on packing a matrix than on the product
+_MATRICES = ("input", "recurrent", "project")
+_EXACT = 2**24  # float32 holds every whole number up to this
 
 
-def block_params(depth: int) -> list[str]:
-    return [f"{name}{block}" for block in range(depth) for name in _PARAMS]
+class Schedule(NamedTuple):
+    """Step t has the places from bounds[t] to bounds[t + 1], with the longest sentence first."""
+
+    words: ndarray  # (2, words) the word at each place, from the left and from the right
+    bounds: ndarray  # (steps + 1,)
 
 
 def block_matrices(depth: int) -> list[str]:
-    return [
-        f"{name}{block}" for block in range(depth) for name in ("input", "recurrent", "project")
-    ]
+    return [f"{name}{block}" for block in range(depth) for name in _MATRICES]
 
 
-def initial_block_params(width: int, hidden: int, depth: int) -> dict[str, numpy.ndarray]:
-    params: dict[str, numpy.ndarray] = {}
+def initial_block_params(*, width: int, hidden: int, depth: int) -> dict[str, ndarray]:
+    params: dict[str, ndarray] = {}
     for block in range(depth):
         gate_bias = numpy.zeros((2, _N_GATES, hidden))
         gate_bias[:, 1] = 1.0  # start by remembering
@@ -46,94 +48,68 @@ def initial_block_params(width: int, hidden: int, depth: int) -> dict[str, numpy
     return params
 
 
-def random_matrix(*shape: int) -> numpy.ndarray:
+def random_matrix(*shape: int) -> ndarray:
     return numpy.random.normal(0.0, shape[-1] ** -0.5, shape)
 
 
-def train_blocks(
-    tape: Tape, x: torch.Tensor, lengths: Sequence[int], depth: int, dropout: float
-) -> torch.Tensor:
-    """(words, width) to (words, width), for sentences that lie end to end."""
-    p, width = tape.params, x.shape[1]
-    sizes = numpy.asarray(lengths)
-    n_steps, n_sentences = int(sizes.max()), len(sizes)
-    sentence = numpy.repeat(numpy.arange(n_sentences), sizes)
-    position = numpy.arange(len(sentence)) - (numpy.cumsum(sizes) - sizes)[sentence]
-    # Each word's cell in a (step, sentence) grid. Both directions start at step 0, padding last.
-    cells = [
-        tape.constant(step * n_sentences + sentence)
-        for step in (position, sizes[sentence] - 1 - position)
-    ]
-    sentence_of_word = tape.constant(sentence)
-
-    def drop(values: torch.Tensor) -> torch.Tensor:
-        mask = drop_out(values.new_ones(n_sentences, values.shape[1]), dropout)
-        return values * mask.index_select(0, sentence_of_word)
-
-    for block in range(depth):
-        dropped, outputs = drop(x), []
-        for direction, cell in enumerate(cells):
-            grid = x.new_zeros(n_steps * n_sentences, width).index_copy(0, cell, dropped)
-            recurrent = drop_out(p[f"recurrent{block}"][direction], dropout)
-            bias = p[f"gate_bias{block}"][direction]
-            weights = [p[f"input{block}"][direction], recurrent, bias, torch.zeros_like(bias)]
-            start = x.new_zeros(1, n_sentences, recurrent.shape[1])
-            grid = grid.view(n_steps, n_sentences, width)
-            states = torch.lstm(grid, (start, start), weights, True, 1, 0.0, True, False, False)[0]
-            outputs.append(states.flatten(0, 1).index_select(0, cell))
-        x = x + F.linear(drop(torch.cat(outputs, 1)), p[f"project{block}"])
-        x = F.layer_norm(x, (width,), p[f"gain{block}"], p[f"shift{block}"], EPSILON)
+def run_blocks(model: Model, vectors: ndarray, rows: ndarray, lengths: Sequence[int]) -> ndarray:
+    """(words, width) for the inputs LayerNorm(vectors[rows]). Each row is projected only once."""
+    ones = numpy.ones(vectors.shape[1], "float32")
+    add_and_normalize(vectors, numpy.zeros_like(vectors), ones, ones * 0, EPSILON)
+    schedule, x = _schedule(numpy.asarray(lengths)), vectors[rows]
+    for block in range(model.attrs["depth"]):
+        source, places = (x, schedule.words) if block else (vectors, rows[schedule.words])
+        inputs = dense(model, source, f"input{block}", f"gate_bias{block}")
+        states = _recur(model, block, inputs.reshape(len(source), 2, -1), places, schedule)
+        change = dense(model, states.reshape(len(x), -1), f"project{block}")
+        gain, shift = model.get_param(f"gain{block}"), model.get_param(f"shift{block}")
+        add_and_normalize(x, change, gain, shift, EPSILON)
     return x
 
 
-def predict_blocks(
-    model: Model, vectors: Any, rows: numpy.ndarray, lengths: Sequence[int], depth: int
-) -> Any:
-    """As `train_blocks` on normalized `vectors[rows]`, with each distinct row projected once."""
-    if model.ops.device_type != "cpu":
-        tape = Tape(model)
-        with torch.no_grad():
-            x = F.layer_norm(tape.constant(vectors), vectors.shape[1:])[tape.constant(rows)]
-            return tape.array(train_blocks(tape, x, lengths, depth, 0.0))
-    ones = numpy.ones(vectors.shape[1], "float32")
-    add_and_normalize(vectors, numpy.zeros_like(vectors), ones, ones * 0)
-    sizes = numpy.asarray(lengths)
+def _schedule(sizes: ndarray) -> Schedule:
     order = numpy.argsort(-sizes, kind="stable")
     starts, sizes = (numpy.cumsum(sizes) - sizes)[order], sizes[order]
-    # Step t takes the t-th word from either end of every sentence that is long enough.
     active = numpy.searchsorted(-sizes, -numpy.arange(sizes[0]))
     bounds = numpy.concatenate([[0], numpy.cumsum(active)])
     t = numpy.repeat(numpy.arange(len(active)), active)
     sentence = numpy.arange(len(t)) - bounds[t]
-    words = starts[sentence] + numpy.stack([t, sizes[sentence] - 1 - t])
-    n_wide = int((active > _NARROW).sum())
-    x = vectors[rows]
-    for block in range(depth):
-        inputs, recurrent, bias, project, gain, shift = (
-            numpy.require(model.get_param(f"{name}{block}"), "float32", ["C", "W"])
-            for name in _PARAMS
-        )
-        states = numpy.empty((len(x), 2, recurrent.shape[2]), "float32")
-        source, places = (x, words) if block else (vectors, rows[words])
-        for side in range(2):
-            projected = source @ inputs[side].T
-            weights = (bias[side], recurrent[side])
-            states[words[side], side] = _recur(projected, places[side], *weights, bounds, n_wide)
-        add_and_normalize(x, states.reshape(len(x), -1) @ project.T, gain, shift)
-    return x
+    return Schedule(starts[sentence] + numpy.stack([t, sizes[sentence] - 1 - t]), bounds)
 
 
 def _recur(
-    inputs: Any, rows: Any, bias: Any, recurrent: Any, bounds: numpy.ndarray, n_wide: int
-) -> numpy.ndarray:
-    states = numpy.empty((len(rows), recurrent.shape[1]), "float32")
-    cells = numpy.zeros((bounds[1], recurrent.shape[1]), "float32")
-    gates = numpy.zeros((bounds[1], len(recurrent)), "float32")
-    edges = bounds[: n_wide + 1].tolist()
-    for previous, first, last in zip([0, *edges], edges, edges[1:]):
-        if first:
-            before = states[previous : previous + last - first]
-            numpy.matmul(before, recurrent.T, out=gates[: last - first])
-        step(inputs, rows[first:last], bias, gates, cells, states[first:last])
-    narrow_steps(inputs, rows, bias, recurrent, bounds, n_wide, gates, cells, states)
+    model: Model, block: int, inputs: ndarray, places: ndarray, schedule: Schedule
+) -> ndarray:
+    """(words, 2, hidden) states, given (rows, 2, gates) inputs and each place's row in them."""
+    matrices, scales, levels = _recurrent_weights(model, block)
+    bounds, hidden = schedule.bounds, matrices.shape[1]
+    states = numpy.empty((bounds[-1], 2, hidden), "float32")
+    counts = numpy.diff(bounds)
+    n_wide = int((counts > _NARROW).sum())
+    for side in range(2):
+        carried = numpy.zeros((2, counts[0], hidden), "float32")  # last states, then cells
+        gates = numpy.zeros((counts[0], _N_GATES * hidden), "float32")
+        weights = (matrices[side], scales[side], levels)
+        data = (inputs, side, places[side], schedule.words[side], bounds, gates, carried, states)
+        for t, count in enumerate(counts[:n_wide].tolist()):
+            if t:
+                numpy.matmul(carried[0, :count], matrices[side], out=gates[:count])
+            run_steps(t, t + 1, False, *weights, *data)
+        run_steps(n_wide, len(counts), True, *weights, *data)
     return states
+
+
+def _recurrent_weights(model: Model, block: int) -> tuple[ndarray, ndarray, float]:
+    """(2, hidden, gates) matrices, (2, gates) scales, and the levels to round states to, or 0.
+
+    The steps are too small for int8 to pay. An int8 model has them in float32, but in whole
+    numbers, so that their sums are exact too, in whatever order BLAS takes them.
+    """
+    recurrent = model.get_param(f"recurrent{block}")
+    _, n_gates, hidden = recurrent.shape
+    if not model.attrs.get(INT8):
+        return recurrent.transpose(0, 2, 1).copy(), numpy.ones((2, n_gates), "float32"), 0.0
+    whole, scales = rounded(recurrent)
+    levels = float(_EXACT // (hidden * 128))
+    matrices = whole.reshape(hidden, 2, n_gates).transpose(1, 0, 2).astype("float32", order="C")
+    return matrices, scales.reshape(2, n_gates) / numpy.float32(levels), levels

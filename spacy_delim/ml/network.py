@@ -3,20 +3,31 @@
 import hashlib
 import json
 import threading
+import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import srsly
 from thinc.api import Model, to_numpy
 
 from ..errors import DelimError, InputError
-from .bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_architecture, find_bundle, is_shell
+from .bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_architecture, find_source, is_shell
 from .calibration import UNCALIBRATED, Calibration
 from .inventory import Inventory
+from .migration import upgrade
 from .packing import pack, unpack
-from .parser_model import resize, resize_functions
 
 FORMAT_VERSION = 2
+_CHECKED = b"spacy-delim crc32 "  # opens saved weights, from format 2 on
 _LOADING = threading.Lock()
+
+
+class Conventions(NamedTuple):
+    """What a model's treebank takes for granted. The defaults are those of format 1."""
+
+    lang: str = "en"
+    head_rules: dict[str, Any] | None = None  # or Collins's
+    punctuation: list[str] | None = None  # the tags, or Penn's
 
 
 class Network:
@@ -24,6 +35,7 @@ class Network:
         self.model = model
         self.inventory = Inventory(system)
         self.calibration: Calibration = UNCALIBRATED
+        self.conventions = Conventions()
         self.beam_width = 1  # the default for this model
         # Only a bundled model has this. Any other is described by the pipeline's own config.
         self.architecture: dict[str, Any] | None = None
@@ -31,8 +43,8 @@ class Network:
     def described(self) -> "Network":
         """Read a bundled model's small description, unless one is there already."""
         if is_shell(self.model) and self.architecture is None:
-            path = find_bundle(self.model.attrs["bundle"]) / DESCRIPTION_FILE
-            self.restore_description(path.read_bytes(), str(path))
+            path, _, defaults = find_source(self.model.attrs["bundle"])
+            self.restore_description(path.read_bytes(), str(path), defaults)
         return self
 
     def load(self) -> "Network":
@@ -40,9 +52,11 @@ class Network:
         if is_shell(self.model) and not self.model.layers:
             with _LOADING:
                 if not self.model.layers:
-                    core = build_architecture(self.described().architecture or {})
-                    unpack(core, find_bundle(self.model.attrs["bundle"]) / WEIGHTS_FILE)
-                    self.model.layers.append(core)
+                    path = find_source(self.described().model.attrs["bundle"]).weights
+                    if path.name == WEIGHTS_FILE:
+                        self._restore(unpack(path), str(path))
+                    else:
+                        self.restore_weights(path.read_bytes(), str(path))
         return self
 
     @property
@@ -53,25 +67,23 @@ class Network:
     def has_weights(self) -> bool:
         return bool(self.core.has_param("slots"))
 
-    def fit_to_inventory(self) -> None:
-        inventory = self.inventory
-        resize(self.core, len(inventory.tags), len(inventory.labels), len(inventory.moves))
-        if inventory.functions:
-            resize_functions(self.core, len(inventory.labels), len(inventory.functions))
-
-    def description(self) -> bytes:
+    def description(self, **more: Any) -> bytes:
         self.described()
         described = {
             "format": FORMAT_VERSION,
             "architecture": self.architecture,
             "beam_width": self.beam_width,
             "calibration": self.calibration,
+            **self.conventions._asdict(),
             **self.inventory.to_json(),
+            **more,
         }
         lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in described.items())
         return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
-    def restore_description(self, data: bytes, source: str) -> None:
+    def restore_description(
+        self, data: bytes, source: str, defaults: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
         try:
             described = json.loads(data)
             if described["format"] > FORMAT_VERSION:
@@ -79,21 +91,28 @@ class Network:
                     f"{source}: the model is in format {described['format']}, and this release "
                     f"reads format {FORMAT_VERSION}. Upgrade spacy-delim."
                 )
+            described |= {k: v for k, v in (defaults or {}).items() if described.get(k) is None}
             self.inventory = Inventory.from_json(described)
             self.architecture = described["architecture"]
             self.beam_width = described["beam_width"]
             self.calibration = described["calibration"]
+            given = {key: described[key] for key in Conventions._fields if key in described}
+            self.conventions = self.conventions._replace(**given)
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
             raise InputError(source, None, f"the model is damaged or cut short: {error}") from None
+        return described
 
     def weights(self) -> bytes:
-        return self.core.to_bytes()
+        data = self.core.to_bytes()
+        return _CHECKED + zlib.crc32(data).to_bytes(4, "big") + data
 
     def digest(self) -> bytes:
         """The same for the same model, in any process. A transformer's bytes would not be."""
         digest = hashlib.sha256(self.description())
         for node in self.core.walk():
-            arrays = [node.get_param(name) for name in node.param_names if node.has_param(name)]
+            arrays = [
+                node.get_param(name) for name in sorted(node.param_names) if node.has_param(name)
+            ]
             arrays += [p.detach().cpu().numpy() for s in node.shims for p in s._model.parameters()]
             for array in arrays:
                 digest.update(to_numpy(array).tobytes())
@@ -101,6 +120,19 @@ class Network:
 
     def restore_weights(self, data: bytes, source: str) -> None:
         """Call after `restore_description`. The installed bundle plays no part."""
+        try:
+            if data.startswith(_CHECKED):
+                checksum, data = data[len(_CHECKED) :][:4], data[len(_CHECKED) + 4 :]
+                if zlib.crc32(data).to_bytes(4, "big") != checksum:
+                    raise ValueError("their checksum is wrong")
+            message: Any = srsly.msgpack_loads(data)
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                source, None, f"the weights are cut short or damaged: {error}"
+            ) from None
+        self._restore(message, source)
+
+    def _restore(self, message: dict[str, Any], source: str) -> None:
         core = self.model
         if is_shell(self.model):
             if self.architecture is None:
@@ -110,9 +142,9 @@ class Network:
                 )
             core = build_architecture(self.architecture)
         try:
-            core.from_bytes(data)
+            core.from_dict(upgrade(message))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            cause = f"the weights are cut short, damaged or made for another architecture: {error}"
+            cause = f"the weights are damaged or made for another architecture: {error}"
             raise InputError(source, None, cause) from None
         if is_shell(self.model):
             self.model.layers[:] = [core]

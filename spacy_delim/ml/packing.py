@@ -2,6 +2,7 @@
 
 import zipfile
 import zlib
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import srsly
 from thinc.api import Model, to_numpy
 
 from ..errors import InputError
+from .products import INT8, LEVELS, round_rows
 
 _SMALL = 4096  # arrays under this size are not worth rounding
 _OUTLINE = "outline"
@@ -20,7 +22,7 @@ def pack(model: Model, path: Path) -> None:
     message = model.to_dict()
     arrays: dict[str, numpy.ndarray] = {}
 
-    def store(weights: dict[str, Any]) -> dict[str, str]:
+    def store(weights: dict[str, Any], for_int8: Container[str] = ()) -> dict[str, str]:
         keys = {}
         for name, value in weights.items():
             if value is None:  # of a part that the model lacks, such as function tags
@@ -28,12 +30,14 @@ def pack(model: Model, path: Path) -> None:
             key = keys[name] = str(len(arrays))
             value = arrays[key] = to_numpy(value)
             if value.ndim > 1 and value.size >= _SMALL and value.dtype == "float32":
-                scale = numpy.maximum(abs(value).max(axis=-1, keepdims=True), 1e-12) / 127
-                arrays[key] = numpy.rint(value / scale).astype("int8")
-                arrays[f"{key}.scale"] = scale
+                levels = LEVELS if name in for_int8 else 127
+                arrays[key], arrays[f"{key}.scale"] = round_rows(value, levels)
         return keys
 
-    message["params"] = [store(params) for params in message["params"]]
+    message["params"] = [
+        store(params, node.attrs["dense_matrices"] if node.attrs.get(INT8) else ())
+        for node, params in zip(model.walk(), message["params"])
+    ]
     for shims in message["shims"]:
         for i, shim_bytes in enumerate(shims):
             from safetensors.numpy import load
@@ -43,10 +47,11 @@ def pack(model: Model, path: Path) -> None:
             shims[i] = {**shim, "state": store(load(shim["state"]))}
     arrays[_OUTLINE] = numpy.frombuffer(srsly.msgpack_dumps(message), "uint8")
     with path.open("wb") as stream:
-        numpy.savez_compressed(stream, allow_pickle=False, **arrays)
+        numpy.savez_compressed(stream, **arrays)  # type: ignore[arg-type]
 
 
-def unpack(model: Model, path: Path) -> None:
+def unpack(path: Path) -> dict[str, Any]:
+    """What `model.to_dict()` gave."""
     try:
         with path.open("rb") as stream, numpy.load(stream, allow_pickle=False) as archive:
             arrays = dict(archive)
@@ -68,4 +73,4 @@ def unpack(model: Model, path: Path) -> None:
             from safetensors.numpy import save
 
             shims[i] = srsly.msgpack_dumps({**shim, "state": save(restore(shim["state"]))})
-    model.from_dict(message)
+    return message

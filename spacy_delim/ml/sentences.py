@@ -1,6 +1,7 @@
 """Getting one vector for each word of some sentences from any `tok2vec` layer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy
@@ -12,11 +13,22 @@ _FEW = 12  # long sentences in a group, so that a recurrent step is still a matr
 
 
 class Sentence(NamedTuple):
-    """The words of a sentence that has any: its tokens, less whitespace."""
+    """The words of a sentence: its tokens, less whitespace."""
 
     doc: Doc
     tokens: Sequence[int]
     words: list[str]
+    n_tokens: int = 0  # whitespace included
+
+
+def word_lists(X: Sequence[Any]) -> list[Sequence[str]]:
+    """The words of each Doc or list of words that has any."""
+    return [[token.text for token in x] if isinstance(x, Doc) else x for x in X if len(x)]
+
+
+def split_rows(rows: Any, X: Sequence[Sized]) -> list[Any]:
+    bounds = [0, *accumulate(map(len, X))]
+    return [rows[start:end] for start, end in zip(bounds, bounds[1:])]
 
 
 def is_listener(tok2vec: Model) -> bool:
@@ -49,12 +61,12 @@ def encode(
     has no such choice: it gets whole Docs, and in training exactly those of the upstream batch.
     """
     xp = tok2vec.ops.xp
-    bounds = numpy.cumsum([len(sentence.words) for sentence in sentences])[:-1].tolist()
+    words = [sentence.words for sentence in sentences]
     if not is_listener(tok2vec):
         reads_words = tok2vec.attrs.get("reads_words")
-        inputs = [s.words if reads_words else _own_doc(s) for s in sentences]
+        inputs = words if reads_words else list(map(_own_doc, sentences))
         outputs, backprop = tok2vec(inputs, is_train)
-        return xp.vstack(outputs), lambda d_vectors: backprop(xp.split(d_vectors, bounds))
+        return xp.vstack(outputs), lambda d_vectors: backprop(split_rows(d_vectors, words))
 
     if not is_train:
         docs = list(dict.fromkeys(sentence.doc for sentence in sentences))
@@ -64,7 +76,7 @@ def encode(
 
     def backprop_docs(d_vectors: Any) -> Any:
         d_outputs = [xp.zeros_like(output) for output in outputs]
-        for (i, tokens), d_sentence in zip(places, xp.split(d_vectors, bounds)):
+        for (i, tokens), d_sentence in zip(places, split_rows(d_vectors, words)):
             d_outputs[i][tokens] = d_sentence
         return backprop(d_outputs)
 

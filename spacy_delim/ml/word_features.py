@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import lru_cache
 from zlib import crc32
 
 # The first features identify the word, and are dropped at times in training.
 N_IDENTITY_FEATURES = 2
 N_FEATURES = 9
 NO_PIECE = 0
+# A table of pieces holds int8. This keeps about four standard deviations of its widest dimension.
+PIECE_SCALE = 1 / 16
 _MAX_CHARACTERS = 40
 
 _SAME_MARK = str.maketrans(
@@ -26,7 +27,6 @@ def clip(word: str) -> str:
     return word if len(word) <= _MAX_CHARACTERS else word[:half] + word[-half:]
 
 
-@lru_cache(maxsize=1 << 16)
 def normalize(word: str) -> str:
     """One spelling for each kind of quote and dash. Pass a clipped word."""
     return word.translate(_SAME_MARK).replace("''", '"').replace("\\/", "/")
@@ -39,7 +39,6 @@ def _shape(word: str) -> str:
     return _LONG_RUN.sub(r"\1\1\1", "".join(classes))
 
 
-@lru_cache(maxsize=1 << 16)
 def spelling_hashes(word: str) -> tuple[int, ...]:
     cased = _DIGIT.sub("0", word)
     lower = cased.lower()

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..doc.parse import Parse
+from ..doc.storage import KEY, read_parses
 from ..errors import DelimError, NotParsedError
 from ..ml.sentences import Sentence
 from ..trees.tree import Bracket
-from .storage import KEY, Parse, read_parses
 
 ANNOTATED = "spacy_delim.functions"  # a key of `doc.user_data`
 
@@ -38,7 +39,7 @@ def sentences_of(doc: Doc, lengths: Sequence[int], texts: Sequence[str]) -> Iter
     start = 0
     for length in lengths:
         tokens = [i for i in range(start, start + length) if not texts[i].isspace()]
-        yield Sentence(doc, tokens, [texts[i] for i in tokens])
+        yield Sentence(doc, tokens, [texts[i] for i in tokens], length)
         start += length
 
 
@@ -111,4 +112,4 @@ def unannotated_functions(reference: Doc, functions: Iterable[str]) -> set[str]:
     """
     if ANNOTATED in reference.user_data:
         return set(functions).difference(reference.user_data[ANNOTATED])
-    return set() if any(p.functions for p in read_parses(reference)) else set(functions)
+    return set() if any(any(p.functions) for p in read_parses(reference)) else set(functions)

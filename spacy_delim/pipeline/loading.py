@@ -1,6 +1,8 @@
 """A ready pipeline from a model's name or path."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import spacy
@@ -8,7 +10,9 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
 from ..errors import DelimError, InputError
-from ..ml.bundled import DESCRIPTION_FILE, bundled_names
+from ..evaluation.params import COLLINS, Params
+from ..ml.bundled import DESCRIPTION_FILE, build_bundled, bundled_names
+from ..ml.network import Network
 from .parser import DelimiterParser
 
 _MAX_CHARACTERS = 2**31 - 1  # spaCy's own limit guards components that need far more memory
@@ -18,7 +22,7 @@ _LONG_RUN = re.compile(r"\S{1000}")
 def load_pipeline(model: str, beam_width: int | None = None) -> Language:
     """`model` is a bundled model, a bundle's folder, or a spaCy pipeline's folder or package."""
     if model in bundled_names() or (Path(model) / DESCRIPTION_FILE).is_file():
-        nlp = spacy.blank("en")
+        nlp = _blank(Network(build_bundled(model), "delimiter").described().conventions.lang)
         nlp.add_pipe("delimiter_parser", config={"model": {"name": model}})
     elif Path(model).exists() or spacy.util.is_package(model):
         try:
@@ -39,6 +43,24 @@ def load_pipeline(model: str, beam_width: int | None = None) -> Language:
         nlp.tokenizer.token_match = _LONG_RUN.match
     nlp.max_length = _MAX_CHARACTERS
     return nlp
+
+
+def _blank(lang: str) -> Language:
+    try:
+        return spacy.blank(lang)
+    except ImportError as error:
+        raise DelimError(f"the model needs spaCy's tokenizer for {lang!r}: {error}") from None
+
+
+def own_params(nlp: Language) -> Params:
+    """EVALB's parameters for the model's treebank, as far as the model knows them."""
+    parser = parser_of(nlp)
+    punctuation = parser._network.described().conventions.punctuation
+    if punctuation is not None:
+        return replace(COLLINS, deleted=frozenset(["TOP", "-NONE-", *punctuation]))
+    with suppress(InputError, AttributeError):  # the file of the training run may be gone
+        return parser.scorer.params  # type: ignore[union-attr]
+    return COLLINS
 
 
 def parser_of(nlp: Language) -> DelimiterParser:

@@ -1,13 +1,14 @@
-"""The pipeline component."""
+"""The `delimiter_parser` component."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import traceback
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy
-from spacy import util
+from spacy.attrs import TAG
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
@@ -15,29 +16,50 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..doc.extensions import warn_of_taken_names
+from ..doc.parse import Parse
+from ..doc.storage import KEY, sentence_starts, write_parses
 from ..errors import DelimError, DivergedError
-from ..files import atomic_write
-from ..ml.bundled import is_shell
-from ..ml.calibration import UNCALIBRATED, probabilities
-from ..ml.decoding import decode
+from ..ml.bundled import build_bundled, is_shell
+from ..ml.calibration import UNCALIBRATED
 from ..ml.inventory import collect_labels
-from ..ml.loss import Gold, loss_and_gradients
+from ..ml.learning import learner
 from ..ml.network import Network
-from ..ml.parser_model import Batch, Gradients, Scores
+from ..ml.parser import Batch, Gradients, resize
 from ..ml.sentences import Sentence
 from ..transitions import get_system
 from ..trees.tree import Tree
 from .alignment import sentences_of, training_targets
+from .parsing import best_parses, best_trees
 from .segmentation import find_sentence_starts
-from .storage import KEY, Parse, as_stored, sentence_starts, write_parses
-from .teaching import prepare_batch
+from .serialization import Part, Saved
 
 MAX_BEAM_WIDTH = 1024
 # A batch of Docs ends early at this size, so that long Docs do not pile up in memory.
 _BATCH_TOKENS = 50_000
 
 
-class DelimiterParser(TrainablePipe):
+def make_parser(nlp: Language, name: str, model: Model | str, **settings: Any) -> "DelimiterParser":
+    warn_of_taken_names()
+    if not isinstance(model, (Model, str)):
+        raise DelimError(f'model is a name, as in {{"model": "en_accurate"}}, not {model!r}')
+    model = build_bundled(model) if isinstance(model, str) else model
+    parser = DelimiterParser(nlp.vocab, model, name, **settings)
+    network = parser._network
+    network.conventions = network.conventions._replace(lang=nlp.lang or "xx")
+    # A saved pipeline brings its own weights, and the model that it began with may be gone.
+    if not any(frame.f_code.co_name == "from_config" for frame, _ in traceback.walk_stack(None)):
+        lang = network.described().conventions.lang
+        if nlp.lang != lang and not {nlp.lang, lang} & {"xx", None}:
+            warnings.warn(
+                f"The model {model.attrs['bundle']!r} is for the language {lang!r}, but the "
+                f"pipeline's is {nlp.lang!r}.",
+                stacklevel=2,
+            )
+    return parser
+
+
+class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
     """Tags each sentence and gives it a phrase-structure tree."""
 
     def __init__(
@@ -68,6 +90,7 @@ class DelimiterParser(TrainablePipe):
             "span_loss": span_loss,
         }
         self.scorer = scorer
+        self._configured_width = beam_width
         self._network = Network(model, system)
 
     @property
@@ -81,6 +104,10 @@ class DelimiterParser(TrainablePipe):
     @property
     def tags(self) -> tuple[str, ...]:
         return tuple(self._network.described().inventory.tags)
+
+    @property
+    def functions(self) -> tuple[str, ...]:
+        return tuple(self._network.described().inventory.functions)
 
     @property
     def label_data(self) -> dict[str, Any]:
@@ -103,7 +130,7 @@ class DelimiterParser(TrainablePipe):
             return 0
         network.inventory.add(phrases=[(label, 1)])
         if network.has_weights:
-            network.fit_to_inventory()
+            resize(network.core, network.inventory)
         return 1
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
@@ -119,42 +146,31 @@ class DelimiterParser(TrainablePipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Parse]]:
         """Parse each Doc's sentences without changing the Doc."""
-        layouts: list[list[int]] = []
-        sentences: list[Sentence] = []
-        for doc in docs:
-            texts = [token.text for token in doc]
-            if doc.has_annotation("SENT_START") or "sents" in doc.user_hooks:
-                starts = sentence_starts(doc)
-            else:
-                starts = find_sentence_starts(texts, doc.to_array("SPACY").tolist())
-            layouts.append([b - a for a, b in zip(starts, [*starts[1:], len(doc)])])
-            sentences += sentences_of(doc, layouts[-1], texts)
-        parses = [Parse(length) for lengths in layouts for length in lengths]
-        worded = [i for i, sentence in enumerate(sentences) if sentence.words]
-        network = self._trained()
-        inputs = [sentences[i] for i in worded]
-        for found in decode(network.core, network.inventory, inputs, width=self.beam_width):
-            sure = {
-                kind: iter(as_stored(probabilities(features, network.calibration[kind])))
-                for kind, features in found.features.items()
-            }
-            for number, (tags, brackets, functions, _) in zip(found.sentences, found.candidates):
-                confidence = [next(sure["sentence"]), *islice(sure["tag"], len(tags))]
-                confidence += islice(sure["phrase"], len(brackets))
-                i = worded[number]
-                parses[i] = Parse(parses[i].n_tokens, tags, brackets, confidence, functions)
-        remaining = iter(parses)
-        return [list(islice(remaining, len(lengths))) for lengths in layouts]
+        cuts = [self._sentences(doc) for doc in docs]
+        sentences = [sentence for cut in cuts for sentence in cut]
+        parses = iter(best_parses(self._trained(), sentences, self.beam_width))
+        return [list(islice(parses, len(cut))) for cut in cuts]
+
+    def _sentences(self, doc: Doc) -> list[Sentence]:
+        texts = [token.text for token in doc]
+        if doc.has_annotation("SENT_START") or "sents" in doc.user_hooks:
+            starts = sentence_starts(doc)
+        else:
+            starts = find_sentence_starts(texts, doc.to_array("SPACY").tolist())
+        lengths = [b - a for a, b in zip(starts, [*starts[1:], len(doc)])]
+        return list(sentences_of(doc, lengths, texts))
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Iterable[list[Parse]]) -> None:
-        overwrite = self.cfg["overwrite_tags"]
         for doc, parses in zip(docs, predictions):
             write_parses(doc, parses)
-            tags = [tag for parse in parses for tag in parse.tags]
-            tokens = doc if len(tags) == len(doc) else [t for t in doc if not t.text.isspace()]
-            for token, tag in zip(tokens, tags):
-                if overwrite or not token.tag:
-                    token.tag_ = tag
+            given = doc.to_array(TAG)
+            names = [tag for parse in parses for tag in parse.tags]
+            tags = numpy.array(list(map(doc.vocab.strings.add, names)), "uint64")
+            words = slice(None) if len(tags) == len(doc) else [not t.text.isspace() for t in doc]
+            kept = (given[words] != 0) & (not self.cfg["overwrite_tags"])
+            given[words] = numpy.where(kept, given[words], tags)
+            if len(doc):
+                doc.from_array([TAG], given)
 
     def k_best(self, sentence: Span | Doc, k: int = 5) -> list[tuple[Tree, float]]:
         """Up to k distinct trees for one sentence, best first, each with its model probability."""
@@ -163,14 +179,7 @@ class DelimiterParser(TrainablePipe):
         if not tokens:
             return []
         words = Sentence(sentence.doc, [t.i for t in tokens], [t.text for t in tokens])
-        network, width = self._trained(), max(2 * k, self.beam_width)
-        [found] = decode(network.core, network.inventory, [words], width=width, k=k)
-        # Under the binary system, several derivations may give one tree.
-        trees: dict[Tree, float] = {}
-        for tags, brackets, functions, log_prob in found.candidates:
-            tree = Parse(len(tags), tags, brackets, None, functions).to_tree(words.words)
-            trees[tree] = trees.get(tree, 0.0) + float(numpy.exp(log_prob))
-        return sorted(trees.items(), key=lambda pair: -pair[1])
+        return best_trees(self._trained(), words, k, max(2 * k, self.beam_width))
 
     def _trained(self) -> Network:
         if not self._network.has_weights:
@@ -202,7 +211,7 @@ class DelimiterParser(TrainablePipe):
         if not trained:
             sample = [example.predicted for example in islice(get_examples(), 10)]
             network.core.initialize(X=sample)
-        network.fit_to_inventory()
+        resize(network.core, inventory)
 
     def update(
         self,
@@ -216,11 +225,11 @@ class DelimiterParser(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         validate_examples(examples, "DelimiterParser.update")
         set_dropout_rate(self._trained().core, drop)
-        batch, gold = self._prepare(list(examples))
+        batch, gold = self._prepare(examples)
         if not gold:
             return losses
-        scores, backprop = self.model.begin_update(batch)
-        loss, gradients = loss_and_gradients(self.model.ops, scores, gold, self.cfg["span_loss"])
+        vectors, backprop = self.model.begin_update(batch)
+        loss, gradients = self._loss(vectors, gold)
         if not numpy.isfinite(loss):
             raise DivergedError(f"the loss of {self.name!r} is {loss}")
         backprop(gradients)
@@ -232,58 +241,42 @@ class DelimiterParser(TrainablePipe):
 
     def make_batch(self, examples: Iterable[Example]) -> Batch:
         """The model's input in training. Its output on this is what `get_loss` takes."""
-        return self._prepare(list(examples))[0]
+        return self._prepare(examples)[0]
 
-    def get_loss(self, examples: Iterable[Example], scores: Scores) -> tuple[float, Gradients]:
+    def get_loss(self, examples: Iterable[Example], scores: Any) -> tuple[float, Gradients]:
         validate_examples(examples, "DelimiterParser.get_loss")
-        gold = self._prepare(list(examples))[1]
-        return loss_and_gradients(self.model.ops, scores, gold, self.cfg["span_loss"])
+        return self._loss(scores, self._prepare(examples)[1])
 
-    def _prepare(self, examples: Sequence[Example]) -> tuple[Batch, list[Gold]]:
-        return prepare_batch(self._trained().inventory, examples, self.cfg["explore"])
+    def _prepare(self, examples: Iterable[Example]) -> tuple[Batch, list[Any]]:
+        examples = list(examples)
+        gold = learner("targets").gold_trees(self._trained().inventory, examples)
+        return Batch([e.predicted for e in examples], [tree.sentence for tree in gold]), gold
 
-    def _parts(self) -> dict[str, tuple[Callable[[], bytes], Callable[[bytes, str], None]]]:
-        network = self._network
+    def _loss(self, vectors: Any, gold: list[Any]) -> tuple[float, Gradients]:
+        return learner("loss").loss_and_gradients(
+            self._network.core,
+            self._network.inventory,
+            vectors,
+            gold,
+            explore=self.cfg["explore"],
+            span_weight=self.cfg["span_loss"],
+        )
+
+    def _parts(self) -> dict[str, Part]:
         return {
-            "cfg": (network.description, network.restore_description),
-            "model": (network.weights, network.restore_weights),
+            "cfg": Part(self._description, self._restore_description),
+            "model": Part(self._network.weights, self._network.restore_weights),
         }
 
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        writers: dict[str, Any] = {name: write for name, (write, _) in self._parts().items()}
-        writers["vocab"] = lambda: self.vocab.to_bytes(exclude=exclude)
-        return util.to_bytes(writers, exclude)
+    def _description(self) -> bytes:
+        configured = self._configured_width
+        return self._network.description(beam_width=self.beam_width, configured_width=configured)
 
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "DelimiterParser":
-        readers: dict[str, Any] = {
-            name: lambda data, read=read: read(data, "<bytes>")
-            for name, (_, read) in self._parts().items()
-        }
-        readers["vocab"] = lambda data: self.vocab.from_bytes(data, exclude=exclude)
-        util.from_bytes(bytes_data, readers, exclude)
-        return self
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        writers: dict[str, Any] = {
-            name: lambda file, write=write: _write_file(file, write())
-            for name, (write, _) in self._parts().items()
-        }
-        writers["vocab"] = lambda folder: self.vocab.to_disk(folder, exclude=exclude)
-        util.to_disk(path, writers, exclude)
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "DelimiterParser":
-        readers: dict[str, Any] = {
-            name: lambda file, read=read: read(file.read_bytes(), str(file))
-            for name, (_, read) in self._parts().items()
-        }
-        readers["vocab"] = lambda folder: self.vocab.from_disk(folder, exclude=exclude)
-        util.from_disk(path, readers, exclude)
-        return self
-
-
-def _write_file(path: Path, data: bytes) -> None:
-    with atomic_write(path, binary=True) as stream:
-        stream.write(data)
+    def _restore_description(self, data: bytes, source: str) -> None:
+        # The width that was saved holds, unless the config now asks for another than it did then.
+        described = self._network.restore_description(data, source)
+        if described.get("configured_width", 0) == self._configured_width:
+            self.cfg["beam_width"] = None
 
 
 def _check_width(name: str, value: int) -> None:

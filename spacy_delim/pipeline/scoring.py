@@ -12,11 +12,12 @@ from typing import Any
 
 from spacy.training import Example
 
+from ..doc.parse import Parse
+from ..doc.storage import read_parses
 from ..evaluation.brackets import Counts, match, ratio, scored_brackets
 from ..evaluation.params import Params, read_params
 from ..trees.tree import Bracket
 from .alignment import character_offsets, comparable_words, gold_parses
-from .storage import Parse, read_parses
 
 
 class TreeScorer:

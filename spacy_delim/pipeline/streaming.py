@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..doc.gold import one_sentence
+from ..doc.view import DocView
 from ..trees.tree import Tree, leaves
-from .gold import one_sentence
-from .view import DocView
 
 _PIECE = 20_000  # characters
 _LONGEST_PIECE = 200_000
@@ -75,7 +75,7 @@ def sentences_in(doc: Doc, first_token: int = 0, first_character: int = 0) -> It
                 word._place = (first_token + token, first_character + character)
             own_text = text[places[0][1] : places[-1][1] + len(words[-1].word or "")]
             confidence = sentence.parse.confidence
-            yield Parsed(sentence.tree, own_text, confidence[0] if confidence else None)
+            yield Parsed(sentence.tree, own_text, confidence.sentence if confidence else None)
 
 
 def parse_text(nlp: Language, parts: Iterable[str]) -> Iterator[Parsed]:

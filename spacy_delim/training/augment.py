@@ -8,8 +8,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.training import Example
 
+from ..doc.gold import doc_from_trees
 from ..pipeline.alignment import ANNOTATED
-from ..pipeline.gold import doc_from_trees
 from ..trees.tree import Tree, extents, leaves, over, rewrite
 from .corpus import example_with_gold_tokens, trees_of
 from .derivation import derive

@@ -64,7 +64,7 @@ def save(
     with atomic_path(output / FOLDER) as draft:
         draft.mkdir()
         nlp.to_disk(draft / "pipeline")
-        numpy.savez(draft / "optimizer.npz", allow_pickle=False, **arrays)
+        numpy.savez(draft / "optimizer.npz", **arrays)  # type: ignore[arg-type]
         state = {"format": FORMAT_VERSION, "identity": identity, **position._asdict()}
         (draft / "state.json").write_text(json.dumps(state))
 

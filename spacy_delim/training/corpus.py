@@ -14,13 +14,14 @@ from spacy.training import Example
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
+from ..doc.gold import doc_from_parses, doc_from_trees
+from ..doc.parse import Parse
+from ..doc.storage import read_parses
+from ..doc.view import DocView
 from ..errors import DelimError, InputError
 from ..files import PathLike, atomic_write, find_files
 from ..ml.inventory import collect_labels
 from ..pipeline.alignment import ANNOTATED, sentences_of
-from ..pipeline.gold import doc_from_parses, doc_from_trees
-from ..pipeline.storage import Parse, read_parses
-from ..pipeline.view import DocView
 from ..trees.tree import Tree
 
 SENTENCES_PER_DOC = 100  # for large corpora: a DocBin of few, long Docs loads much faster
@@ -148,3 +149,15 @@ class TreeCorpus:
             if self.gold_tokens
             else Example(nlp.make_doc(doc.text), doc)
         )
+
+
+def batch_by_length(examples: Iterable[Any], *, size: int, buffer: int) -> Iterator[list[Any]]:
+    """Batches of about `size` padded words and similar length, in random order."""
+    for pool in minibatch(examples, buffer):
+        batches: list[list[Any]] = [[]]
+        for example in sorted(pool, key=len):
+            if batches[-1] and len(example) * (len(batches[-1]) + 1) > size:
+                batches.append([])
+            batches[-1].append(example)
+        random.shuffle(batches)
+        yield from batches

@@ -10,12 +10,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..doc.gold import one_sentence
+from ..doc.parse import Parse
+from ..doc.storage import read_parses, write_parses
 from ..evaluation.brackets import Counts, kept_edges, match, scored_brackets, scored_form
 from ..evaluation.params import Params
 from ..evaluation.statistics import calibration_error, precision_of_surest
-from ..pipeline.gold import one_sentence
 from ..pipeline.scoring import TreeScorer
-from ..pipeline.storage import Parse, read_parses, write_parses
 from ..trees.glossary import explain
 from ..trees.tree import Bracket
 
@@ -91,9 +92,9 @@ def report(gold: Gold, predicted: Sequence[Parse], params: Params) -> dict[str, 
             counts.add(verdict.counts)
         tags.add(Counts(sum(a == b for a, b in zip(wanted.tags, found.tags)), len(words)))
         errors.update(_kinds_of_error(verdict))
-        confidence = found.confidence or ()
-        sentences.append((confidence[0], verdict.counts.is_exact))
-        pairs = zip(confidence[1 + len(words) :], verdict.right)
+        assert found.confidence is not None
+        sentences.append((found.confidence.sentence, verdict.counts.is_exact))
+        pairs = zip(found.confidence.phrases, verdict.right)
         phrases += [(sure, right) for sure, right in pairs if right is not None]
     sure, right = numpy.array(phrases, float).reshape(-1, 2).T
     return {

@@ -7,9 +7,9 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..doc.gold import one_sentence
 from ..errors import InputError
 from ..files import checked_lines, read_lines
-from ..pipeline.gold import one_sentence
 from ..pipeline.segmentation import find_sentence_starts
 from ..pipeline.streaming import pieces
 from ..trees.tree import Tree

@@ -1,6 +1,8 @@
 """Adam, with a rate of its own for a pretrained transformer, and Muon for hidden matrices."""
 
 import gc
+import sys
+from collections.abc import Iterator
 from typing import Any
 
 import numpy
@@ -9,13 +11,23 @@ from thinc.api import Model, Optimizer, PyTorchShim, xp2torch
 from torch.optim.adamw import adamw
 
 from ..errors import DivergedError
-from ..ml.autograd import fast_dtype
+from ..ml import transformer
+from .layers.tape import fast_dtype
 
 Key = tuple[int, str]  # the id of a layer or shim, and the name of one of its weights
 _PLAIN, _HIDDEN, _PRETRAINED = range(3)
+_DECAY = 0.75  # the share of the steps over which the learning rate falls
 _MOMENTUM = 0.95
 # Jordan et al.'s quintic, which pushes every singular value towards 1.
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+
+
+def learning_rates(peak: float, warmup_steps: int, total_steps: int | str) -> Iterator[float]:
+    """The rate rises over `warmup_steps`, holds, then falls in a line to zero at `total_steps`."""
+    # nlp.resume_training() passes "${training.max_steps}" as it stands. Such a loop has no end.
+    end = total_steps + 1 if isinstance(total_steps, int) else sys.maxsize
+    for step in range(end):
+        yield peak * min((step + 1) / (warmup_steps + 1), 1, (1 - step / end) / _DECAY)
 
 
 class ParserOptimizer(Optimizer):
@@ -83,12 +95,17 @@ def _find_roles() -> dict[Key, int]:
     roles = {}
     for owner in gc.get_objects():
         if issubclass(type(owner), Model):
-            hidden = owner.attrs.get("hidden_matrices", ())
-            roles |= {(owner.id, n): _HIDDEN if n in hidden else _PLAIN for n in owner.param_names}
+            roles |= {(owner.id, name): _role(owner, name) for name in owner.param_names}
         elif issubclass(type(owner), PyTorchShim) and owner._model is not None:
             role = _PRETRAINED if hasattr(owner._model, "from_pretrained") else _PLAIN
             roles |= {(owner.id, name): role for name, _ in owner._model.named_parameters()}
     return roles
+
+
+def _role(layer: Model, name: str) -> int:
+    if layer.name == transformer.NAME:
+        return _PRETRAINED
+    return _HIDDEN if name in layer.attrs.get("dense_matrices", ()) else _PLAIN
 
 
 def _orthogonalize(matrices: torch.Tensor) -> torch.Tensor:

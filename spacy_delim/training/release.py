@@ -1,6 +1,7 @@
 """Turning a trained pipeline into a bundle: compact weights, and confidence calibrated on dev."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +10,29 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import DelimError
-from ..evaluation.params import Params
+from ..evaluation.params import COLLINS, Params
 from ..files import atomic_path
 from ..ml import calibration
 from ..ml.bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_bundled
 from ..ml.decoding import decode
-from ..ml.network import Network
+from ..ml.network import Conventions, Network
+from ..ml.products import INT8
 from ..ml.sentences import Sentence, is_listener
 from ..pipeline.loading import parser_of
+from ..trees.heads import get_head_rules
 from .evaluate import Gold, judge
 
 
-def write_bundle(nlp: Language, dev: Gold, params: Params, folder: Path) -> None:
+def write_bundle(
+    nlp: Language,
+    dev: Gold,
+    params: Params,
+    folder: Path,
+    *,
+    lang: str | None,
+    head_rules: str | None,
+    int8: bool,
+) -> None:
     parser = parser_of(nlp)
     network = parser._network.load()
     if is_listener(network.core):
@@ -30,12 +42,24 @@ def write_bundle(nlp: Language, dev: Gold, params: Params, folder: Path) -> None
     if network.architecture is None:
         network.architecture = nlp.config.interpolate()["components"][parser.name]["model"]
     network.beam_width = parser.beam_width
+    network.conventions = Conventions(
+        lang or network.conventions.lang,
+        get_head_rules(head_rules).data if head_rules else network.conventions.head_rules,
+        punctuation_tags(network.inventory.tags, params),
+    )
+    for layer in network.core.walk():
+        if int8 and "dense_matrices" in layer.attrs:
+            layer.attrs[INT8] = True
     with atomic_path(folder) as draft:
         network.write_bundle(draft)
         # Calibrate the weights as they will be loaded, after rounding.
         rounded = Network(build_bundled(str(draft)), network.inventory.system).load()
         rounded.calibration = _calibrate(nlp, rounded, dev, params)
         (draft / DESCRIPTION_FILE).write_bytes(rounded.description())
+
+
+def punctuation_tags(tags: Iterable[str], params: Params) -> list[str] | None:
+    return None if params.deleted == COLLINS.deleted else sorted(params.deleted.intersection(tags))
 
 
 def _calibrate(
@@ -47,8 +71,8 @@ def _calibrate(
     for found in decode(network.core, network.inventory, sentences, width=network.beam_width):
         for kind, rows in found.features.items():
             features[kind].append(rows)
-        for number, candidate in zip(found.sentences, found.candidates):
-            gold = dev[number][1]
+        for candidate in found.candidates:
+            gold = dev[candidate.sentence][1]
             verdict = judge(gold, candidate.brackets, params)
             right["tag"] += [a == b for a, b in zip(gold.tags, candidate.tags)]
             right["phrase"] += verdict.right

@@ -27,9 +27,9 @@ class HeadRules:
         if "extends" in data:
             if data["extends"] not in _BUILT_IN:
                 raise DelimError(f"head rules can extend {' or '.join(_BUILT_IN)}")
-            base = get_head_rules(data["extends"])._data
+            base = get_head_rules(data["extends"]).data
             data = {**base, **data, "rules": {**base["rules"], **data.get("rules", {})}}
-        self._data: Mapping[str, Any] = data
+        self.data = dict(data)
         self._searches = {label: _searches(steps) for label, steps in data["rules"].items()}
         self._default = _searches([data.get("default", "left")])
         self._punctuation = frozenset(data.get("punctuation", "").split())
@@ -83,6 +83,12 @@ def _first_found(labels: list[str], searches: list[Search]) -> int | None:
 def get_head_rules(rules: HeadRules | str) -> HeadRules:
     """Built-in rules by name, or the rules in a JSON file."""
     return rules if isinstance(rules, HeadRules) else _load(os.fspath(rules))
+
+
+@cache
+def rules_from_json(text: str) -> HeadRules:
+    """A model's own rules, or Collins's if the text is empty."""
+    return HeadRules(json.loads(text)) if text else _load("collins")
 
 
 @cache

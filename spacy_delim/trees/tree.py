@@ -138,7 +138,7 @@ class Tree:
 
     def to_svg(self, highlight: Iterable[Tree] = ()) -> str:
         """A picture, with the given nodes of this tree marked."""
-        from .svg import to_svg
+        from ..drawing.svg import to_svg
 
         return to_svg(self, highlight)
 
@@ -251,6 +251,20 @@ def assemble(words: Sequence[Tree], brackets: Iterable[Bracket]) -> Tree:
     if len(stack) != 1:
         raise ValueError(f"the brackets make {len(stack)} trees, not one")
     return stack[0]
+
+
+def assembles(brackets: Iterable[Bracket], n_words: int) -> bool:
+    """Whether these are the post-order brackets of one tree over so many words."""
+    stack: list[tuple[int, int]] = []
+    for _, start, end in brackets:
+        if not 0 <= start < end or stack and end < stack[-1][1]:
+            return False
+        while stack and stack[-1][0] >= start:
+            stack.pop()
+        if stack and stack[-1][1] > start:
+            return False
+        stack.append((start, end))
+    return stack == [(0, n_words)] or (not stack and n_words <= 1)
 
 
 def arities(brackets: Iterable[Bracket]) -> Iterator[int]:

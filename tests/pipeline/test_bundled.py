@@ -9,8 +9,8 @@ from spacy.tokens import Doc
 from support import CASES, ROOT
 
 from spacy_delim import DelimError, Tree, explain
+from spacy_delim.doc.gold import one_sentence
 from spacy_delim.ml import architectures, bundled
-from spacy_delim.pipeline.gold import one_sentence
 from spacy_delim.pipeline.streaming import parse_text, pieces
 
 TEXTS = [json.loads(line) for line in (CASES / "texts.jsonl").read_text().splitlines()]

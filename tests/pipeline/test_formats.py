@@ -9,7 +9,7 @@ from spacy.tokens import Doc, DocBin
 from support import DOGS, ROOT, SAID, gold_doc
 
 from spacy_delim import DelimError
-from spacy_delim.pipeline import storage
+from spacy_delim.doc import storage
 from spacy_delim.pipeline.loading import load_pipeline
 from spacy_delim.training.corpus import read_corpus_trees
 

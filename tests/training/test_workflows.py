@@ -150,7 +150,7 @@ def test_every_treebank_tree_survives_oracle_then_build(treebanks, name, n_trees
 
 
 def test_the_bundled_models_keep_their_accuracy_on_dev(treebanks, either_nlp):
-    from spacy_delim.pipeline.gold import doc_from_trees
+    from spacy_delim.doc.gold import doc_from_trees
     from spacy_delim.training.corpus import example_with_gold_tokens
 
     files = LAYOUTS["masc"](treebanks / "masc")["dev"]

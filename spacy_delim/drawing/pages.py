@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..transitions.system import Symbol, System
-from ..trees.svg import markup_text
 from ..trees.tree import Tree
+from .svg import markup_text
 
 _STYLE = """
 body { font: 15px/1.4 Helvetica, Arial, sans-serif; margin: 1.5em; color: #111; background: #fff }

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from .glossary import explain
-from .tree import Tree, post_order
+from ..trees.glossary import explain
+from ..trees.tree import Tree, post_order
 
 _FONT_SIZE, _ROW, _GAP, _BORDER = 14, 40, 12, 8
 _MAX_SHOWN = 60  # characters of a word; its tooltip has all of them

@@ -1,26 +1,31 @@
-"""A frozen table of word-piece vectors, reduced from a pretrained uncased BERT-style model."""
+"""Pretrained weights, from a folder or the Hugging Face hub."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy
 
-from ..errors import DelimError
-from .word_features import NO_PIECE
+from ..extras import require
+from ..ml.word_features import NO_PIECE, PIECE_SCALE
 
-# The table holds int8. This scale keeps about four standard deviations of the widest dimension.
-_LEVELS_PER_DEVIATION = 16.0
-PIECE_SCALE = 1 / _LEVELS_PER_DEVIATION
+
+def load_transformer(name: str, layers: int | None) -> tuple[Any, ...]:
+    """The arguments of `ml.transformer.from_hugging_face`."""
+    require("transformers", "transformers", "a pretrained transformer")
+    from transformers import AutoModel, AutoTokenizer
+
+    tokenizer: Any = AutoTokenizer.from_pretrained(name)
+    model = AutoModel.from_pretrained(name, **({"num_hidden_layers": layers} if layers else {}))
+    state = {key: value.float().numpy().copy() for key, value in model.state_dict().items()}
+    specials = [tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id]
+    return model.config.to_dict(), state, tokenizer.backend_tokenizer.to_str(), specials
 
 
 def load_pieces(name: str, width: int) -> tuple[str, numpy.ndarray]:
-    """The vocabulary (a piece a line) and the (pieces, width) table of a folder or hub model."""
-    try:
-        from huggingface_hub import snapshot_download
-        from safetensors import safe_open
-    except ImportError:
-        raise DelimError(
-            'pretrained word pieces need an extra: in the source folder, run pip install ".[train]"'
-        ) from None
+    """The vocabulary (a piece a line) and a (pieces, width) table, from an uncased BERT model."""
+    from huggingface_hub import snapshot_download
+    from safetensors import safe_open
+
     files = ["vocab.txt", "model.safetensors"]
     folder = Path(name if Path(name).is_dir() else snapshot_download(name, allow_patterns=files))
     pieces = (folder / files[0]).read_text("utf-8").removesuffix("\n").split("\n")

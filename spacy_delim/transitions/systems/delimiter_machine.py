@@ -8,8 +8,8 @@ top delimiter, and points to the row that describes the interval below it.
 import numpy
 from numpy import ndarray
 
-from ..compiling import compiled
-from .state import (
+from ...compiling import compiled
+from ..state import (
     A_WORD,
     BUILT_LABEL,
     BUILT_START,
@@ -30,7 +30,7 @@ from .state import (
     START,
     length_class,
 )
-from .system import Machine
+from ..system import Machine
 
 SHIFT, D_SHIFT, REDUCE, D_REDUCE = range(4)
 NO_MOVE = -1

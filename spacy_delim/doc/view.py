@@ -12,7 +12,8 @@ from spacy.tokens import Doc, Span
 
 from ..errors import NonConstituentError
 from ..trees.tree import Tree, extents, leaves
-from .storage import KEY, Parse, read_parses, sentence_starts
+from .parse import Parse
+from .storage import KEY, read_parses, sentence_starts
 
 Extent = tuple[int, int]  # token offsets in the Doc, without whitespace at the edges
 
@@ -20,11 +21,12 @@ Extent = tuple[int, int]  # token offsets in the Doc, without whitespace at the 
 class Constituent:
     """All the nodes over one extent: a unary chain of phrases, or a word and its chain."""
 
-    __slots__ = ("start", "end", "labels", "children", "parent", "confidence")
+    __slots__ = ("start", "end", "labels", "functions", "children", "parent", "confidence")
 
     def __init__(self, start: int, end: int, children: list["Constituent"]) -> None:
         self.start, self.end, self.children = start, end, children
         self.labels: tuple[str, ...] = ()
+        self.functions: tuple[str, ...] = ()
         self.parent: Constituent | None = None
         self.confidence: float | None = None
 
@@ -78,10 +80,13 @@ class SentenceView:
                 stack[k:] = [top]
             top.labels = (label, *top.labels)
             phrases.append(top)
+        for constituent, functions in zip(phrases, self.parse.functions):
+            outer = tuple(tag for tag in functions if tag not in constituent.functions)
+            constituent.functions = outer + constituent.functions
         if confidence is not None:
-            for constituent, value in zip(words + phrases, confidence[1:]):
+            for constituent, value in zip(words + phrases, [*confidence.tags, *confidence.phrases]):
                 constituent.confidence = value
-            (phrases or words)[-1].confidence = confidence[0]
+            (phrases or words)[-1].confidence = confidence.sentence
         return {(c.start, c.end): c for c in words + phrases}
 
 
@@ -103,7 +108,9 @@ class DocView:
 
     def seems_current(self, doc: Doc) -> bool:
         """A check in constant time, which misses edits that keep the number of tokens."""
-        return len(doc) == len(self._texts) and doc.spans.data.get(KEY) is self._group
+        group = doc.spans.data.get(KEY)
+        is_same = group is self._group and (not len(doc) or group.is_untouched)
+        return is_same and len(doc) == len(self._texts)
 
     def is_current(self, doc: Doc) -> bool:
         unchanged = self.seems_current(doc) and _layout(doc).tobytes() == self._layout

@@ -11,12 +11,12 @@ from collections.abc import Iterable
 
 from numpy import ndarray
 
-from ..compiling import compiled
-from ..trees.tree import Tree
-from . import open_phrases, systems
-from .open_phrases import COUNT, DEPTH, HEIGHT, LAST_HEIGHT, LAST_ITEM, LAST_START, UNARY
-from .state import BUILT_LABEL, DONE, KIND, MAX_DEPTH, MOVE_LABEL, NEXT_WORD, NO_LABEL
-from .system import (
+from ...compiling import compiled
+from ...trees.tree import Tree
+from .. import open_phrases, systems
+from ..open_phrases import COUNT, DEPTH, HEIGHT, LAST_HEIGHT, LAST_ITEM, LAST_START, UNARY
+from ..state import BUILT_LABEL, DONE, KIND, MAX_DEPTH, MOVE_LABEL, NEXT_WORD, NO_LABEL
+from ..system import (
     FINISH,
     REDUCE,
     SHIFT,

@@ -13,9 +13,10 @@ From "Non-binary bottom-up constituency parsing without arity actions" (Park, Jo
 
 from collections.abc import Iterable
 
-from ..trees.tree import Tree
-from . import delimiter_machine, systems
-from .system import FINISH, REDUCE, SHIFT, Action, Configuration, Move, Phrase, Symbol, System
+from ...trees.tree import Tree
+from .. import systems
+from ..system import FINISH, REDUCE, SHIFT, Action, Configuration, Move, Phrase, Symbol, System
+from . import delimiter_machine
 
 D_SHIFT = Action("d-Shift")
 U_REDUCE = Action("u-Reduce")

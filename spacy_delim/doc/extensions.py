@@ -7,6 +7,7 @@ from typing import Any
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import NonConstituentError
+from ..trees.heads import rules_from_json
 from ..trees.tree import Tree
 from .gold import set_trees
 from .view import constituent_of, current_view, look_up, spans_of
@@ -27,6 +28,10 @@ def get_parse_string(span: Span) -> str:
 
 def get_labels(span: Span) -> tuple[str, ...]:
     return constituent_of(span).labels
+
+
+def get_functions(span: Span) -> tuple[str, ...]:
+    return constituent_of(span).functions
 
 
 def get_confidence(span: Span) -> float | None:
@@ -53,7 +58,8 @@ def get_constituents(span: Span) -> Iterator[Span]:
 
 
 def get_head(span: Span) -> Token:
-    place = get_tree(span).head_word()._place
+    rules = rules_from_json(look_up(span)[1].parse.head_rules)
+    place = get_tree(span).head_word(rules)._place
     assert place is not None
     return span.doc[place[0]]
 
@@ -84,6 +90,7 @@ def _no_spans() -> Iterator[Span]:
 
 _SPAN_GETTERS = {
     "labels": _OrForWhitespace(get_labels, tuple),
+    "functions": _OrForWhitespace(get_functions, tuple),
     "parse_string": _OrForWhitespace(get_parse_string, str),
     "parent": _OrForWhitespace(get_parent, _nothing),
     "children": _OrForWhitespace(get_children, _no_spans),

@@ -14,13 +14,13 @@ from collections.abc import Iterable
 
 from numpy import ndarray
 
-from ..compiling import compiled
-from ..trees.heads import get_head_rules
-from ..trees.tree import Tree
-from . import item_stack, systems
-from .item_stack import BELOW, HEIGHT, ITEM, PARTIAL, SIZE, UNARY
-from .state import FIRST_LABEL_VALUE, KIND, MAX_DEPTH, MOVE_LABEL, NEXT_WORD
-from .system import FINISH, SHIFT, Action, Configuration, Machine, Move, Phrase, System
+from ...compiling import compiled
+from ...trees.heads import get_head_rules
+from ...trees.tree import Tree
+from .. import item_stack, systems
+from ..item_stack import BELOW, HEIGHT, ITEM, PARTIAL, SIZE, UNARY
+from ..state import FIRST_LABEL_VALUE, KIND, MAX_DEPTH, MOVE_LABEL, NEXT_WORD
+from ..system import FINISH, SHIFT, Action, Configuration, Machine, Move, Phrase, System
 
 _SHIFT, _UNARY, _BINARY, _PARTIAL, _FINISH = range(5)
 _KINDS = {

@@ -9,12 +9,9 @@ from collections.abc import Iterable
 import numpy
 from numpy import ndarray
 
-from ..compiling import compiled
-from . import delimiter_machine as joint
-from . import systems
-from .delimiter import DelimiterSystem
-from .delimiter_machine import D_REDUCE, D_SHIFT, REDUCE, SHIFT
-from .state import (
+from ...compiling import compiled
+from .. import systems
+from ..state import (
     BUILT_LABEL,
     BUILT_START,
     FIRST_LABEL_VALUE,
@@ -23,7 +20,10 @@ from .state import (
     N_WORD_SLOTS,
     NO_LABEL,
 )
-from .system import Machine, Move, Phrase
+from ..system import Machine, Move, Phrase
+from . import delimiter_machine as joint
+from .delimiter import DelimiterSystem
+from .delimiter_machine import D_REDUCE, D_SHIFT, REDUCE, SHIFT
 
 NT = 4
 WAITING = joint.UNARY + 1  # the feature value of the label on top of the stack, or 0

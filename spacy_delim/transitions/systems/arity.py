@@ -9,12 +9,12 @@ from collections.abc import Iterable
 
 from numpy import ndarray
 
-from ..compiling import compiled
-from ..trees.tree import Tree, post_order
-from . import item_stack, systems
-from .item_stack import HEIGHT, SIZE, UNARY
-from .state import ARITY, KIND, MAX_DEPTH, MOVE_LABEL, NEXT_WORD
-from .system import FINISH, SHIFT, Action, Configuration, Machine, Move, Phrase, System
+from ...compiling import compiled
+from ...trees.tree import Tree, post_order
+from .. import item_stack, systems
+from ..item_stack import HEIGHT, SIZE, UNARY
+from ..state import ARITY, KIND, MAX_DEPTH, MOVE_LABEL, NEXT_WORD
+from ..system import FINISH, SHIFT, Action, Configuration, Machine, Move, Phrase, System
 
 _SHIFT, _REDUCE, _FINISH = range(3)
 

@@ -8,7 +8,8 @@ from spacy.vocab import Vocab
 from ..errors import DelimError
 from ..trees.escapes import escape
 from ..trees.tree import Tree
-from .storage import Parse, sentence_starts, set_sentences, write_parses
+from .parse import Parse
+from .storage import sentence_starts, set_sentences, write_parses
 
 
 def doc_from_trees(vocab: Vocab, trees: Sequence[Tree]) -> Doc:

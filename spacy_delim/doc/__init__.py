@@ -1,0 +1,1 @@
+"""Trees in a spaCy Doc: how they are stored, looked up and given."""

@@ -1,0 +1,176 @@
+"""The three ways in which trees lie in a span group. Each run of spans opens with a header.
+
+Open: what a program sees that looks at the group, as `Doc.to_json` and `Doc.from_docs` do.
+
+    header, over a sentence   label: marker, version, number of nodes   kb_id: any head rules
+                              id: checksums of the tokens and of the nodes
+    one over each word        label: tag
+    one over each phrase      label: phrase label                       kb_id: function tags
+
+Packed: what is saved. spaCy does not move stored spans when tokens merge, and cannot save one that
+ends past the Doc. So these lie on the first token, and their ids hold a whole Doc's trees.
+
+Format 1: as open, but all on the first token, with each node's kind and extent in its id.
+
+In open and format 1, the low 16 bits of each id are a confidence, and phrases are in post-order.
+"""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy
+import srsly
+from spacy.tokens import Doc, Span
+
+from ..errors import DelimError
+from .parse import CONFIDENCE_STEPS, Confidence, Parse
+
+FORMAT_VERSION = 2
+MARKER = "spacy-delim:"
+FIELD_MASK = (1 << 23) - 1
+
+_SEPARATOR = "\x1f"  # between function tags
+# An id is, from the top: kind (2 bits), two fields (23 bits each), confidence (16 bits).
+_KIND_SHIFT, _FIRST_SHIFT, _SECOND_SHIFT = 62, 39, 16
+_HEADER, _TAG, _PACKED = 1, 2, 3
+_CONFIDENCE_MASK = (1 << 16) - 1  # 0 means none
+
+
+class Stored(NamedTuple):
+    parse: Parse
+    checksum: int | None  # of the sentence's tokens; None once JSON has dropped it
+
+
+class BrokenLayoutError(ValueError):
+    """Spans have been removed, added, moved or changed."""
+
+
+def open_spans(doc: Doc, sentences: Sequence[Stored]) -> Iterator[Span]:
+    texts, start = [token.text for token in doc], 0
+    for parse, checksum in sentences:
+        end = start + parse.n_tokens
+        tokens = [i for i in range(start, end) if not texts[i].isspace()]
+        codes = iter(_confidence_codes(parse))
+        label = f"{MARKER}{FORMAT_VERSION}:{len(parse.tags) + len(parse.brackets)}"
+        sums = (checksum or 0) << _FIRST_SHIFT | _node_checksum(parse) << _SECOND_SHIFT
+        header = _HEADER << _KIND_SHIFT | sums | next(codes, 0)
+        yield Span(doc, start, end, label, kb_id=parse.head_rules, span_id=header)
+        for i, tag in zip(tokens, parse.tags):
+            yield Span(doc, i, i + 1, tag, span_id=next(codes, 0))
+        for (label, a, b), functions in zip(parse.brackets, _functions(parse)):
+            kb_id = _SEPARATOR.join(functions) or 0
+            yield Span(
+                doc, tokens[a], tokens[b - 1] + 1, label, kb_id=kb_id, span_id=next(codes, 0)
+            )
+        start = end
+
+
+def packed_ids(sentences: Sequence[Stored]) -> list[int]:
+    """The header's id, and then those that hold the trees."""
+    rows = [
+        (checksum, p.n_tokens, p.tags, p.brackets, _confidence_codes(p), p.functions, p.head_rules)
+        for p, checksum in sentences
+    ]
+    data = zlib.compress(srsly.msgpack_dumps(rows), 1)
+    ids = numpy.frombuffer(data + bytes(-len(data) % 8), "<u8").tolist()
+    return [_PACKED << _KIND_SHIFT | len(ids), *ids]
+
+
+def read_spans(spans: Sequence[Span]) -> list[Stored]:
+    """Any mixture of the layouts, as `Doc.from_docs` may make."""
+    labels = [span.label_ for span in spans]
+    headers = [i for i, label in enumerate(labels) if label.startswith(MARKER)]
+    if headers[:1] != [0]:
+        raise BrokenLayoutError
+    sentences = []
+    for first, last in zip(headers, [*headers[1:], len(spans)]):
+        version, _, count = labels[first].removeprefix(MARKER).partition(":")
+        if version == "1":
+            sentences.append(_read_format_1(spans[first:last]))
+        elif version != str(FORMAT_VERSION):
+            raise DelimError(
+                f"The Doc's trees are in format {version}, and this release reads formats up to "
+                f"{FORMAT_VERSION}. Upgrade spacy-delim."
+            )
+        elif spans[first].id >> _KIND_SHIFT == _PACKED:
+            sentences += _read_packed([span.id for span in spans[first:last]])
+        elif count == str(last - first - 1):
+            sentences.append(_read_open(spans[first:last]))
+        else:
+            raise BrokenLayoutError
+    return sentences
+
+
+def _read_packed(ids: list[int]) -> list[Stored]:
+    try:
+        rows: Any = srsly.msgpack_loads(zlib.decompress(numpy.array(ids[1:], "<u8").tobytes()))
+    except zlib.error:
+        raise BrokenLayoutError from None
+    if ids[0] != _PACKED << _KIND_SHIFT | len(ids) - 1:
+        raise BrokenLayoutError
+    sentences = []
+    for checksum, n_tokens, tags, brackets, codes, functions, rules in rows:
+        brackets, functions = list(map(tuple, brackets)), list(map(tuple, functions))
+        parse = Parse(n_tokens, tags, brackets, _confidence(codes, len(tags)), functions, rules)
+        sentences.append(Stored(parse, checksum))
+    return sentences
+
+
+def _read_open(spans: Sequence[Span]) -> Stored:
+    header, *nodes = spans
+    tokens = [token.i for token in header if not token.text.isspace()]
+    words, phrases = nodes[: len(tokens)], nodes[len(tokens) :]
+    number = {token: i for i, token in enumerate(tokens)}
+    on_words = all(span.start in number and span.end - 1 in number for span in phrases)
+    if not on_words or [span.start for span in words] != tokens:
+        raise BrokenLayoutError
+    parse = Parse(
+        len(header),
+        [span.label_ for span in words],
+        [(span.label_, number[span.start], number[span.end - 1] + 1) for span in phrases],
+        _confidence([span.id for span in spans], len(words)),
+        [tuple(filter(None, span.kb_id_.split(_SEPARATOR))) for span in phrases],
+        header.kb_id_,
+    )
+    if not header.id:
+        return Stored(parse, None)
+    if header.id >> _SECOND_SHIFT & FIELD_MASK != _node_checksum(parse):
+        raise BrokenLayoutError
+    return Stored(parse, header.id >> _FIRST_SHIFT & FIELD_MASK)
+
+
+def _read_format_1(spans: Sequence[Span]) -> Stored:
+    def fields(span: Span) -> tuple[int, int]:
+        return span.id >> _FIRST_SHIFT & FIELD_MASK, span.id >> _SECOND_SHIFT & FIELD_MASK
+
+    if spans[0].id >> _KIND_SHIFT != _HEADER:
+        raise BrokenLayoutError
+    tags = [span.label_ for span in spans if span.id >> _KIND_SHIFT == _TAG]
+    brackets = [(span.label_, *fields(span)) for span in spans[1 + len(tags) :]]
+    n_tokens, checksum = fields(spans[0])
+    confidence = _confidence([span.id for span in spans], len(tags))
+    return Stored(Parse(n_tokens, tags, brackets, confidence), checksum)
+
+
+def _functions(parse: Parse) -> Sequence[tuple[str, ...]]:
+    return parse.functions or [()] * len(parse.brackets)
+
+
+def _node_checksum(parse: Parse) -> int:
+    return (
+        zlib.crc32(srsly.msgpack_dumps([parse.tags, parse.brackets, _functions(parse)]))
+        & FIELD_MASK
+    )
+
+
+def _confidence_codes(parse: Parse) -> list[int]:
+    flat = () if parse.confidence is None else parse.confidence.flat()
+    return [int(value * CONFIDENCE_STEPS + 1.5) for value in flat]
+
+
+def _confidence(codes: Sequence[int], n_words: int) -> Confidence | None:
+    if not codes or not codes[0] & _CONFIDENCE_MASK:
+        return None
+    values = [((code & _CONFIDENCE_MASK) - 1) / CONFIDENCE_STEPS for code in codes]
+    return Confidence.from_flat(values, n_words)

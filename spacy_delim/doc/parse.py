@@ -1,0 +1,57 @@
+"""One sentence's tree in flat form, which is cheap to make and to store."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy
+
+from ..trees.tree import Bracket, Tree, assemble, post_order
+
+CONFIDENCE_STEPS = (1 << 16) - 2  # a stored confidence is a multiple of one over this
+
+
+class Confidence(NamedTuple):
+    sentence: float
+    tags: Sequence[float]
+    phrases: Sequence[float]
+
+    @classmethod
+    def from_flat(cls, values: Sequence[float], n_words: int) -> "Confidence":
+        return cls(values[0], values[1 : 1 + n_words], values[1 + n_words :])
+
+    def flat(self) -> list[float]:
+        return [self.sentence, *self.tags, *self.phrases]
+
+
+class Parse(NamedTuple):
+    """A sentence of whitespace has no tags."""
+
+    n_tokens: int
+    tags: Sequence[str] = ()
+    brackets: Sequence[Bracket] = ()
+    confidence: Confidence | None = None  # None for a gold tree
+    functions: Sequence[tuple[str, ...]] = ()  # each bracket's; may be empty if none has any
+    head_rules: str = ""  # as JSON, if the model has rules of its own
+
+    @classmethod
+    def of(cls, tree: Tree, n_tokens: int | None = None) -> "Parse":
+        """A gold tree, over its own words unless the sentence has whitespace tokens too."""
+        tags = tree.tags
+        functions = [node.functions for node in post_order(tree) if node.children]
+        return cls(n_tokens or len(tags), tags, tree.brackets(), None, functions * any(functions))
+
+    def to_tree(self, words: Sequence[str]) -> Tree:
+        tagged = [Tree(tag, word=word) for tag, word in zip(self.tags, words)]
+        tree = assemble(tagged, self.brackets)
+        phrases = [node for node in post_order(tree) if node.children]
+        for node, functions in zip(phrases, self.functions):
+            node.functions = functions
+        if (sure := self.confidence) is not None:
+            for node, confidence in zip(tagged + phrases, [*sure.tags, *sure.phrases]):
+                node.confidence = confidence
+        return tree
+
+
+def as_stored(confidence: numpy.ndarray) -> list[float]:
+    """Rounded as storing rounds it, so that a saved Doc gives the very same figures."""
+    return (numpy.rint(confidence * CONFIDENCE_STEPS) / CONFIDENCE_STEPS).tolist()
