@@ -68,6 +68,7 @@ def _decode_chunk(
         max_unary=inventory.max_unary,
         width=width,
         k=k,
+        constraints=[sentence.constraints for sentence in sentences.values()],
     )
     functions = []
     if inventory.functions:

@@ -3,7 +3,7 @@
 import numpy
 from numpy import ndarray
 
-from ..compiling import compiled
+from ..compiling import compiled, internal
 from ..transitions.state import A_WORD, END, FIRST_LABEL_VALUE, LABEL, START
 
 FIRST_WORD, LAST_WORD, WORD_BEFORE, PARENTS_FIRST_WORD = range(4)
@@ -12,17 +12,30 @@ OWN, PARENT, GRANDPARENT, LEFT_SISTER, RIGHT_SISTER, FIRST_CHILD, LAST_CHILD = r
 N_PHRASE_LABELS = 7
 
 
-@compiled
 def describe_phrases(phrases: ndarray, bounds: ndarray, starts: ndarray) -> tuple[ndarray, ndarray]:
     """Return (phrases, N_PHRASE_WORDS) rows of word vectors, and (phrases, N_PHRASE_LABELS) values.
 
     Tree t has the post-order phrases from bounds[t] to bounds[t + 1], and its first word's vector
     is in row starts[t].
     """
-    words = numpy.zeros((len(phrases), N_PHRASE_WORDS), numpy.int64)
-    labels = numpy.zeros((len(phrases), N_PHRASE_LABELS), numpy.int64)
+    words = numpy.zeros((len(phrases), N_PHRASE_WORDS), "int64")
+    labels = numpy.zeros((len(phrases), N_PHRASE_LABELS), "int64")
     parents = numpy.arange(len(phrases))
-    stack = numpy.zeros(len(phrases), numpy.int64)
+    _describe(phrases, bounds, starts, words, labels, parents, parents.copy())
+    labels[:, GRANDPARENT] = labels[parents, PARENT]  # a root is its own parent, and has none
+    return words, labels
+
+
+@compiled
+def _describe(
+    phrases: ndarray,
+    bounds: ndarray,
+    starts: ndarray,
+    words: ndarray,
+    labels: ndarray,
+    parents: ndarray,
+    stack: ndarray,
+) -> None:
     for tree in range(len(starts)):
         size = 0
         for p in range(bounds[tree], bounds[tree + 1]):
@@ -42,13 +55,9 @@ def describe_phrases(phrases: ndarray, bounds: ndarray, starts: ndarray) -> tupl
                 right = child
             stack[size] = p
             size += 1
-    for p in range(len(phrases)):
-        if parents[p] != p:
-            labels[p, GRANDPARENT] = labels[parents[p], PARENT]
-    return words, labels
 
 
-@compiled
+@internal
 def _note_child(phrases: ndarray, labels: ndarray, parent: int, child: int, right: int) -> None:
     """`right` is the next child that is a phrase, or else the parent."""
     own = labels[child, OWN]

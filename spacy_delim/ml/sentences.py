@@ -19,6 +19,7 @@ class Sentence(NamedTuple):
     tokens: Sequence[int]
     words: list[str]
     n_tokens: int = 0  # whitespace included
+    constraints: Sequence[tuple[int, int]] = ()  # spans of words that must be constituents
 
 
 def word_lists(X: Sequence[Any]) -> list[Sequence[str]]:

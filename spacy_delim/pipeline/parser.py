@@ -18,7 +18,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..doc.extensions import warn_of_taken_names
 from ..doc.parse import Parse
-from ..doc.storage import KEY, sentence_starts, write_parses
+from ..doc.storage import KEY, write_parses
 from ..errors import DelimError, DivergedError
 from ..ml.bundled import build_bundled, is_shell
 from ..ml.calibration import UNCALIBRATED
@@ -30,8 +30,9 @@ from ..ml.sentences import Sentence
 from ..transitions import get_system
 from ..trees.tree import Tree
 from .alignment import sentences_of, training_targets
-from .parsing import best_parses, best_trees
-from .segmentation import find_sentence_starts
+from .constraints import constrained, given_spans
+from .parsing import best_parses, best_trees, with_given_tags
+from .segmentation import sentence_lengths
 from .serialization import Part, Saved
 
 MAX_BEAM_WIDTH = 1024
@@ -71,6 +72,9 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         system: str = "delimiter",
         beam_width: int | None = None,
         overwrite_tags: bool = False,
+        use_tags: bool = False,
+        constraints: str | None = None,
+        line_ends: bool = False,
         explore: float = 0.0,
         span_loss: float = 0.0,
         scorer: Callable | None = None,
@@ -78,6 +82,8 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         get_system(system)
         if is_shell(model) and system != "delimiter":
             raise DelimError(f"a bundled model has its own system; train a new one for {system!r}")
+        if use_tags and overwrite_tags:
+            raise DelimError("use_tags keeps the Doc's tags, and overwrite_tags replaces them")
         if beam_width is not None:
             _check_width("beam_width", beam_width)
         self.vocab = vocab
@@ -86,6 +92,9 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         self.cfg: dict[str, Any] = {
             "beam_width": beam_width,
             "overwrite_tags": overwrite_tags,
+            "use_tags": use_tags,
+            "constraints": constraints,
+            "line_ends": line_ends,
             "explore": explore,
             "span_loss": span_loss,
         }
@@ -149,16 +158,22 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         cuts = [self._sentences(doc) for doc in docs]
         sentences = [sentence for cut in cuts for sentence in cut]
         parses = iter(best_parses(self._trained(), sentences, self.beam_width))
+        if self.cfg["use_tags"]:
+            parses = map(with_given_tags, parses, sentences)
         return [list(islice(parses, len(cut))) for cut in cuts]
 
     def _sentences(self, doc: Doc) -> list[Sentence]:
-        texts = [token.text for token in doc]
-        if doc.has_annotation("SENT_START") or "sents" in doc.user_hooks:
-            starts = sentence_starts(doc)
-        else:
-            starts = find_sentence_starts(texts, doc.to_array("SPACY").tolist())
-        lengths = [b - a for a, b in zip(starts, [*starts[1:], len(doc)])]
-        return list(sentences_of(doc, lengths, texts))
+        texts, spans = [token.text for token in doc], self._given_spans(doc)
+        lengths = sentence_lengths(doc, texts, unbroken=spans, line_ends=self.cfg["line_ends"])
+        return constrained(list(sentences_of(doc, lengths, texts)), spans)
+
+    def _given_spans(self, doc: Doc) -> list[Span]:
+        if self.cfg["constraints"] is None:
+            return []
+        system = self._network.described().inventory.system
+        if get_system(system).machine.constrain is None:
+            raise DelimError(f"the system {system!r} takes no constraints")
+        return given_spans(doc, self.cfg["constraints"])
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Iterable[list[Parse]]) -> None:
         for doc, parses in zip(docs, predictions):
@@ -179,7 +194,10 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         if not tokens:
             return []
         words = Sentence(sentence.doc, [t.i for t in tokens], [t.text for t in tokens])
-        return best_trees(self._trained(), words, k, max(2 * k, self.beam_width))
+        [words] = constrained([words], self._given_spans(sentence.doc), complain=False)
+        return best_trees(
+            self._trained(), words, k, max(2 * k, self.beam_width), self.cfg["use_tags"]
+        )
 
     def _trained(self) -> Network:
         if not self._network.has_weights:

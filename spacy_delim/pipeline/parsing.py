@@ -35,13 +35,23 @@ def best_parses(network: Network, sentences: Sequence[Sentence], width: int) -> 
     return parses
 
 
+def with_given_tags(parse: Parse, sentence: Sentence) -> Parse:
+    """A word that came with a tag keeps it, and that tag is taken to be sure."""
+    given = [sentence.doc[i].tag_ for i in sentence.tokens]
+    sure = parse.confidence
+    if sure is not None:
+        sure = sure._replace(tags=[1.0 if tag else p for tag, p in zip(given, sure.tags)])
+    return parse._replace(tags=[a or b for a, b in zip(given, parse.tags)], confidence=sure)
+
+
 def best_trees(
-    network: Network, sentence: Sentence, k: int, width: int
+    network: Network, sentence: Sentence, k: int, width: int, use_tags: bool
 ) -> list[tuple[Tree, float]]:
     [found] = decode(network.core, network.inventory, [sentence], width=width, k=k)
     # Under the binary system, several derivations may give one tree.
     trees: dict[Tree, float] = {}
     for _, tags, brackets, functions, log_prob in found.candidates:
-        tree = Parse(len(tags), tags, brackets, None, functions).to_tree(sentence.words)
+        parse = Parse(len(tags), tags, brackets, None, functions)
+        tree = (with_given_tags(parse, sentence) if use_tags else parse).to_tree(sentence.words)
         trees[tree] = trees.get(tree, 0.0) + float(numpy.exp(log_prob))
     return sorted(trees.items(), key=lambda pair: -pair[1])

@@ -94,3 +94,13 @@ def _starts_list_item(words: Sequence[str], i: int) -> bool:
         # A hard-wrapped sentence may end in a number too, so a colon must announce the list.
         return words[i + 1] in (".", ")") and words[i - 2] == ":"
     return words[i] != "-" or not words[i + 1][0].islower() or words[i - 2] == ":"
+
+
+def sentence_lengths(doc, texts, *, unbroken, line_ends):
+    from ..doc.storage import sentence_starts
+
+    if doc.has_annotation("SENT_START") or "sents" in doc.user_hooks:
+        starts = sentence_starts(doc)
+    else:
+        starts = find_sentence_starts(texts, doc.to_array("SPACY").tolist())
+    return [b - a for a, b in zip(starts, [*starts[1:], len(doc)])]

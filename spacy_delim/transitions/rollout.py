@@ -8,8 +8,9 @@ from numba import types
 from numpy import ndarray
 
 from ..compiling import compiled
+from .pointers import pointer, pointers
 from .scorer import WEIGHTS, Weights, score_moves
-from .search import advance, pointer, pointers
+from .search import advance
 from .state import (
     APPLY,
     DONE,
@@ -100,7 +101,8 @@ def _roll_out(
     right = numpy.zeros((len(draws), len(moves)), numpy.bool_)
     hidden = numpy.empty(weights.output.shape[1], numpy.float32)
     log_probs = numpy.empty(len(moves))
-    step = first_word = first_phrase = 0
+    step: Any = numpy.int64(0)
+    first_word = first_phrase = step
     for sentence in range(len(lengths)):
         n_words: Any = numpy.int64(lengths[sentence])
         gold = phrases[first_phrase : first_phrase + sizes[sentence]]

@@ -6,7 +6,7 @@ import numpy
 from numba import types
 from numpy import ndarray
 
-from ..compiling import compiled
+from ..compiling import internal
 from .state import N_VALUE_SLOTS, N_WORD_SLOTS
 
 
@@ -25,7 +25,7 @@ IMPOSSIBLE = -numpy.inf
 _LOGIT_BOUND = 1e6
 
 
-@compiled
+@internal
 def score_moves(
     weights: Weights,
     first_word: int,
@@ -37,7 +37,8 @@ def score_moves(
 ) -> None:
     """Write each move's log-probability among the legal ones. `hidden` is scratch space."""
     size = len(hidden)
-    hidden[:] = 0.0
+    for k in range(size):
+        hidden[k] = 0.0
     for slot in range(N_WORD_SLOTS):
         if 0 <= slots[slot] < n_words:
             vector = weights.words[first_word + slots[slot], slot]

@@ -1,22 +1,28 @@
-"""Beam search over any compiled machine. A width of 1 is greedy parsing."""
+"""Beam search over any compiled machine. A width of 1 is greedy parsing.
 
-import warnings
+Arrays are made here, in Python, and not in the compiled loop, which so compiles much sooner.
+"""
+
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy
 from numba import types
-from numba.core.errors import NumbaExperimentalFeatureWarning
 from numpy import ndarray
 
-from ..compiling import compiled
+from ..compiling import compiled, internal
+from .pointers import pointer, pointers
 from .scorer import IMPOSSIBLE, WEIGHTS, Weights, score_moves
 from .state import (
     APPLY,
     BUILT_LABEL,
     BUILT_START,
+    CONSTRAIN,
     DONE,
+    EARLIEST_START,
     END,
+    FARTHEST_END,
     FEATURES,
     LABEL,
     LEGAL,
@@ -31,11 +37,9 @@ from .state import (
     Int,
     Ints1d,
     Ints2d,
+    Mask,
 )
 from .system import Machine
-
-# Machines reach the search as function pointers, so one cached search serves every system.
-warnings.filterwarnings("ignore", category=NumbaExperimentalFeatureWarning, module="spacy_delim")
 
 # When only the best tree is wanted, a hypothesis this far behind in log-probability is dropped.
 PRUNING_MARGIN = 5.0
@@ -44,6 +48,9 @@ PRUNING_MARGIN = 5.0
 CLOSING, OPENING, INSIDE, FOLLOWING = range(4)
 N_EVIDENCE = 4
 _FOLLOWING_MOVES = 3
+_OUT_OF_ROOM = -1
+
+Longs1d, Longs2d, Doubles1d = types.int64[::1], types.int64[:, ::1], types.float64[::1]
 
 
 class Derivations(NamedTuple):
@@ -65,58 +72,85 @@ def search(
     max_unary: int,
     width: int = 1,
     k: int = 1,
+    constraints: Sequence[Iterable[tuple[int, int]]] = (),
 ) -> Derivations:
-    """Find up to k trees for each sentence. `weights.words` holds the sentences end to end."""
+    """Find up to k trees for each sentence. `weights.words` holds the sentences end to end.
+
+    `constraints` gives each sentence the spans that must be constituents. None may cross another.
+    """
     margin = PRUNING_MARGIN if k == 1 else numpy.inf
-    functions = pointers(machine)
-    found = _batch_search()(*functions, weights, moves, lengths, max_unary, width, k, margin)
-    return Derivations(*found)
+    constrain = pointer(machine.constrain if any(constraints) else _unconstrained, CONSTRAIN)
+    search_batch, read_off = _entry_points()
+    given = (*pointers(machine), constrain, weights, moves, lengths, _limits(lengths, constraints))
+    scratch = _scratch(len(moves), weights.output.shape[1], width)
+    finished = numpy.zeros((len(lengths), k), "int64")
+    room, n_states = int(lengths.sum()) * min(width, 4), _OUT_OF_ROOM
+    while n_states == _OUT_OF_ROOM:
+        room *= 4
+        states, totals = numpy.zeros((room, N_COLUMNS), "int32"), numpy.zeros(room)
+        n_states = search_batch(*given, max_unary, margin, states, totals, finished, *scratch)
+    owners, ranks = finished.nonzero()
+    rows, bounds = finished[owners, ranks], numpy.zeros(len(owners) + 1, "int64")
+    room = n_states
+    while True:  # trees share states, so together they may have more phrases than there are states
+        phrases, evidence = (
+            numpy.empty((room, 3), "int32"),
+            numpy.empty((room, N_EVIDENCE), "float32"),
+        )
+        steps = numpy.empty((3, n_states), "int64")
+        if (
+            used := read_off(states, totals, rows, steps, bounds, phrases, evidence)
+        ) != _OUT_OF_ROOM:
+            return Derivations(owners, totals[rows], bounds, phrases[:used], evidence[:used])
+        room *= 4
 
 
-class _Pointer(types.WrapperAddressProtocol):
-    """A compiled function whose address is looked up once, not at every call."""
+def _limits(lengths: ndarray, constraints: Sequence[Iterable[tuple[int, int]]]) -> ndarray:
+    """(words, 2), as `state.py` describes; or empty, without constraints."""
+    limits = numpy.zeros((lengths.sum() if any(constraints) else 0, 2), "int32")
+    limits[:, EARLIEST_START] = lengths.max()
+    for own, spans in zip(numpy.split(limits, numpy.cumsum(lengths)), constraints):
+        for start, end in spans:
+            if end - start > 1:  # a word is a constituent as it is
+                own[start, FARTHEST_END] = max(own[start, FARTHEST_END], end)
+                own[end - 1, EARLIEST_START] = min(own[end - 1, EARLIEST_START], start)
+    return limits
 
-    def __init__(self, function: Any, kind: Any) -> None:
-        self._function, self._numba_type_, self._address = function, kind, 0
 
-    def __wrapper_address__(self) -> int:
-        if not self._address:
-            result = self._function.get_compile_result(self.signature())
-            self._address = types.CompileResultWAP(result).address
-        return self._address
+# Rows of the two last scratch arrays: best-first lists of items, and of their scores.
+_FRONTIER, _ARRIVED, _OFFERS = range(3)
 
-    def signature(self) -> Any:
-        return self._numba_type_.signature
+
+def _scratch(n_moves: int, hidden: int, width: int) -> tuple[ndarray, ...]:
+    return (
+        numpy.empty(N_WORD_SLOTS + N_VALUE_SLOTS, "int32"),
+        numpy.empty(n_moves, bool),
+        numpy.empty(hidden, "float32"),
+        numpy.empty(n_moves),
+        numpy.empty((3, width), "int64"),
+        numpy.empty((3, width)),
+    )
 
 
 @cache
-def pointer(function: Any, kind: Any) -> Any:
-    return _Pointer(function, kind)
-
-
-def pointers(machine: Machine) -> tuple[Any, ...]:
-    return tuple(map(pointer, machine[:3], (LEGAL, APPLY, FEATURES)))
-
-
-@cache
-def _batch_search() -> Any:
-    arguments = (LEGAL, APPLY, FEATURES, WEIGHTS, Ints2d, Ints1d, Int, Int, Int, types.float64)
-    return _search_batch.compile(arguments)
+def _entry_points() -> tuple[Any, Any]:
+    given = (LEGAL, APPLY, FEATURES, CONSTRAIN, WEIGHTS, Ints2d, Ints1d, Ints2d, Int, types.float64)
+    history = (Ints2d, Doubles1d)
+    scratch = (Ints1d, Mask, types.float32[::1], Doubles1d, Longs2d, types.float64[:, ::1])
+    return (
+        _search.compile((*given, *history, Longs2d, *scratch)),
+        _read_off.compile((*history, Longs1d, Longs2d, Longs1d, Ints2d, types.float32[:, ::1])),
+    )
 
 
 @compiled
-def grown(array: ndarray, rows: int) -> ndarray:
-    """The array itself if it has that many rows, or else a longer copy."""
-    if rows <= len(array):
-        return array
-    longer = numpy.zeros((2 * rows, array.shape[1]), array.dtype)
-    for row in range(len(array)):
-        for column in range(array.shape[1]):
-            longer[row, column] = array[row, column]
-    return longer
+def _unconstrained(
+    states: ndarray, row: int, limits: ndarray, moves: ndarray, max_unary: int, out: ndarray
+) -> None:
+    """Never called. It stands in so that a machine's own is compiled only when it is wanted."""
 
 
-@compiled
+@internal
 def advance(
     apply: Any, states: ndarray, row: int, new_row: int, n_words: int, moves: ndarray, move: int
 ) -> None:
@@ -127,7 +161,7 @@ def advance(
     states[new_row, MOVE] = move
 
 
-@compiled
+@internal
 def _offer(items: ndarray, scores: ndarray, size: int, item: int, score: float) -> int:
     """Insert into a best-first list of fixed capacity, and return its new size."""
     if size == len(items):
@@ -142,143 +176,128 @@ def _offer(items: ndarray, scores: ndarray, size: int, item: int, score: float) 
     return size + 1
 
 
+# Numba would compile a callee a second time for a counter that starts as a literal.
+_ZERO = numpy.int64(0)
+
+
 @compiled
-def _search_sentence(
+def _search(
     legal: Any,
     apply: Any,
     features: Any,
+    constrain: Any,
     weights: Weights,
     moves: ndarray,
-    first_word: int,
-    n_words: int,
+    lengths: ndarray,
+    limits: ndarray,
     max_unary: int,
-    width: int,
     margin: float,
-) -> tuple[ndarray, ndarray, ndarray]:
-    """Return the states, their log-probabilities, and the finished rows, best first.
+    states: ndarray,
+    totals: ndarray,
+    finished: ndarray,
+    slots: ndarray,
+    allowed: ndarray,
+    hidden: ndarray,
+    log_probs: ndarray,
+    lists: ndarray,
+    scores: ndarray,
+) -> int:
+    """Write each sentence's last rows to `finished`, best first. Return the number of states.
 
     Hypotheses differ in length, so they meet at the same word: those in `frontier` go on reducing
     until each has shifted (or finished) and moved to `arrived`, or has fallen too far behind.
     """
-    n_moves = len(moves)
-    states = numpy.zeros((4 * n_words + width, N_COLUMNS), numpy.int32)
-    totals = numpy.zeros((len(states), 1))
-    slots = numpy.empty(N_WORD_SLOTS + N_VALUE_SLOTS, numpy.int32)
-    allowed = numpy.empty(n_moves, numpy.bool_)
-    hidden = numpy.empty(weights.output.shape[1], numpy.float32)
-    log_probs = numpy.empty(n_moves)
-    frontier = numpy.zeros(width, numpy.int64)
-    arrived, arrived_scores = numpy.zeros(width, numpy.int64), numpy.zeros(width)
-    offers, offer_scores = numpy.zeros(width, numpy.int64), numpy.zeros(width)
-
-    n_states = n_arrived = 1
-    for word in range(n_words + 1):
-        frontier, arrived = arrived, frontier
-        n_frontier, n_arrived = n_arrived, 0
-        while n_frontier > 0:
-            n_offers = 0
+    n_moves, width = len(moves), lists.shape[1]
+    frontier, arrived, offers = lists[_FRONTIER], lists[_ARRIVED], lists[_OFFERS]
+    arrived_scores, offer_scores = scores[_ARRIVED], scores[_OFFERS]
+    first_word: Any = _ZERO
+    n_states: Any = _ZERO + 1
+    for sentence in range(len(lengths)):
+        n_words, word = _ZERO + lengths[sentence], 0
+        own_limits = limits[first_word : first_word + n_words]
+        frontier[0], n_frontier = 0, _ZERO + 1
+        n_arrived: Any = _ZERO
+        while word <= n_words:
+            n_offers: Any = _ZERO
             for row in frontier[:n_frontier]:
                 if states[row, DONE]:  # a tree of one tagged word is finished by its shift
-                    n_arrived = _offer(arrived, arrived_scores, n_arrived, row, totals[row, 0])
+                    n_arrived = _offer(arrived, arrived_scores, n_arrived, row, totals[row])
                     continue
                 legal(states, row, n_words, moves, max_unary, allowed)
                 features(states, row, slots)
                 score_moves(weights, first_word, n_words, slots, allowed, hidden, log_probs)
+                if len(limits):  # after scoring, so that a forced move still costs what it does
+                    constrain(states, row, own_limits, moves, max_unary, allowed)
                 for move in range(n_moves):
-                    if allowed[move]:
-                        score = totals[row, 0] + log_probs[move]
-                        if n_offers < width or score > offer_scores[width - 1]:
-                            offer = row * n_moves + move
-                            n_offers = _offer(offers, offer_scores, n_offers, offer, score)
+                    score = totals[row] + (log_probs[move] if log_probs[move] > IMPOSSIBLE else 0.0)
+                    if allowed[move] and (n_offers < width or score > offer_scores[width - 1]):
+                        offer = row * n_moves + move
+                        n_offers = _offer(offers, offer_scores, n_offers, offer, score)
             if n_states + n_offers > len(states):
-                states = grown(states, n_states + n_offers)
-                totals = grown(totals, n_states + n_offers)
-            n_frontier = 0
+                return _OUT_OF_ROOM
+            n_frontier = _ZERO
             for rank in range(n_offers):
                 score = offer_scores[rank]
                 leader = max(offer_scores[0], arrived_scores[0] if n_arrived else IMPOSSIBLE)
                 beaten = n_arrived == width and score <= arrived_scores[width - 1]
                 if beaten or score < leader - margin:
                     break
-                row, move = divmod(offers[rank], n_moves)
+                row, move = offers[rank] // n_moves, offers[rank] % n_moves
                 advance(apply, states, row, n_states, n_words, moves, move)
-                totals[n_states, 0] = score
+                totals[n_states] = score
                 if states[n_states, NEXT_WORD] > word or states[n_states, DONE]:
                     n_arrived = _offer(arrived, arrived_scores, n_arrived, n_states, score)
                 else:
                     frontier[n_frontier] = n_states
                     n_frontier += 1
                 n_states += 1
-    return states, totals, arrived[:n_arrived]
+            if n_frontier == 0:  # all have arrived at the next word
+                frontier, arrived, n_frontier, n_arrived = arrived, frontier, n_arrived, _ZERO
+                word += 1
+        for rank in range(min(n_frontier, finished.shape[1])):
+            finished[sentence, rank] = frontier[rank]
+        first_word += n_words
+    return n_states
 
 
 @compiled
 def _read_off(
-    states: ndarray, totals: ndarray, last_row: int, phrases: ndarray, evidence: ndarray, used: int
-) -> tuple[ndarray, ndarray, int]:
-    """Append the phrases of the derivation that ends in `last_row`."""
-    path = [last_row]
-    while path[-1] != 0:
-        path.append(int(states[path[-1], PREVIOUS]))
-    path.reverse()
-    phrases, evidence = grown(phrases, used + len(path)), grown(evidence, used + len(path))
+    states: ndarray,
+    totals: ndarray,
+    last_rows: ndarray,
+    steps: ndarray,
+    bounds: ndarray,
+    phrases: ndarray,
+    evidence: ndarray,
+) -> int:
+    """Write the phrases of the derivations that end in `last_rows`, and return their number."""
     # For each word, the step that shifted it, and the latest step that opened a phrase there.
-    shifted_at = numpy.zeros(states[last_row, NEXT_WORD], numpy.int64)
-    opened_at = numpy.zeros(states[last_row, NEXT_WORD], numpy.int64)
-    for step in range(1, len(path)):
-        state, word = states[path[step]], states[path[step - 1], NEXT_WORD]
-        if state[NEXT_WORD] > word:
-            shifted_at[word] = opened_at[word] = step
-        if state[BUILT_LABEL] == NO_LABEL:
-            continue
-        start, total = state[BUILT_START], totals[path[step], 0]
-        phrases[used, LABEL] = state[BUILT_LABEL]
-        phrases[used, START] = start
-        phrases[used, END] = state[NEXT_WORD]
-        opening, later = opened_at[start], min(step + _FOLLOWING_MOVES, len(path) - 1)
-        evidence[used, CLOSING] = total - totals[path[step - 1], 0]
-        evidence[used, OPENING] = totals[path[opening], 0] - totals[path[opening - 1], 0]
-        evidence[used, INSIDE] = total - totals[path[shifted_at[start] - 1], 0]
-        evidence[used, FOLLOWING] = totals[path[later], 0] - total
-        opened_at[start] = step
-        used += 1
-    return phrases, evidence, used
-
-
-@compiled
-def _search_batch(
-    legal: Any,
-    apply: Any,
-    features: Any,
-    weights: Weights,
-    moves: ndarray,
-    lengths: ndarray,
-    max_unary: int,
-    width: int,
-    k: int,
-    margin: float,
-) -> tuple[ndarray, ndarray, ndarray, ndarray, ndarray]:
-    sentences = numpy.zeros(len(lengths) * k, numpy.int64)
-    log_probs = numpy.zeros(len(lengths) * k)
-    bounds = numpy.zeros(len(lengths) * k + 1, numpy.int64)
-    phrases = numpy.zeros((len(weights.words), 3), numpy.int32)
-    evidence = numpy.zeros((len(weights.words), N_EVIDENCE), numpy.float32)
-    n_trees = used = first_word = 0
-    for sentence in range(len(lengths)):
-        n_words: Any = numpy.int64(lengths[sentence])
-        states, totals, finished = _search_sentence(
-            legal, apply, features, weights, moves, first_word, n_words, max_unary, width, margin
-        )
-        for row in finished[:k]:
-            phrases, evidence, used = _read_off(states, totals, row, phrases, evidence, used)
-            sentences[n_trees], log_probs[n_trees] = sentence, totals[row, 0]
-            n_trees += 1
-            bounds[n_trees] = used
-        first_word += n_words
-    return (
-        sentences[:n_trees],
-        log_probs[:n_trees],
-        bounds[: n_trees + 1],
-        phrases[:used],
-        evidence[:used],
-    )
+    path, shifted_at, opened_at = steps[0], steps[1], steps[2]
+    used = 0
+    for tree in range(len(last_rows)):
+        last = first = len(path) - 1
+        path[last] = last_rows[tree]
+        while path[first] != 0:
+            path[first - 1] = states[path[first], PREVIOUS]
+            first -= 1
+        if used + last - first > len(phrases):
+            return _OUT_OF_ROOM
+        for step in range(first + 1, last + 1):
+            state, word = states[path[step]], states[path[step - 1], NEXT_WORD]
+            if state[NEXT_WORD] > word:
+                shifted_at[word] = opened_at[word] = step
+            if state[BUILT_LABEL] == NO_LABEL:
+                continue
+            start, total = state[BUILT_START], totals[path[step]]
+            phrases[used, LABEL] = state[BUILT_LABEL]
+            phrases[used, START] = start
+            phrases[used, END] = state[NEXT_WORD]
+            opening, later = opened_at[start], min(step + _FOLLOWING_MOVES, last)
+            evidence[used, CLOSING] = total - totals[path[step - 1]]
+            evidence[used, OPENING] = totals[path[opening]] - totals[path[opening - 1]]
+            evidence[used, INSIDE] = total - totals[path[shifted_at[start] - 1]]
+            evidence[used, FOLLOWING] = totals[path[later]] - total
+            opened_at[start] = step
+            used += 1
+        bounds[tree + 1] = used
+    return used

@@ -22,6 +22,9 @@ N_COLUMNS = 18
 KIND, MOVE_LABEL, ARITY = 0, 1, 2
 LABEL, START, END = 0, 1, 2
 NO_LABEL = -1
+# Columns of `limits`, which has a row for each word. Of the spans that must be constituents:
+FARTHEST_END = 0  # of those that start with the word, or 0
+EARLIEST_START = 1  # of those that end with it, or a number past the sentence
 
 # A state's features are word positions (outside the sentence means none), then values. A value
 # is a small number up to MAX_NUMBER, or FIRST_LABEL_VALUE plus a label's index.
@@ -44,6 +47,8 @@ APPLY = types.FunctionType(types.void(Ints2d, Int, Int, Int, Ints1d))
 FEATURES = types.FunctionType(types.void(Ints2d, Int, Ints1d))
 # optimal(states, row, gold_phrases, moves, out): mark the moves that lose nothing more
 OPTIMAL = types.FunctionType(types.void(Ints2d, Int, Ints2d, Ints2d, Mask))
+# constrain(states, row, limits, moves, max_unary, out): as legal, but keeping to the limits
+CONSTRAIN = types.FunctionType(types.void(Ints2d, Int, Ints2d, Ints2d, Int, Mask))
 
 
 @compiled

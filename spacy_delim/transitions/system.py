@@ -71,6 +71,7 @@ class Machine(NamedTuple):
     features: Callable[..., None]
     # A dynamic oracle. Without one, training follows `System.gold_moves`.
     optimal: Callable[..., None] | None = None
+    constrain: Callable[..., None] | None = None  # without this, a system takes no constraints
 
 
 class System(ABC):

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy
 from numpy import ndarray
 
-from ...compiling import compiled
+from ...compiling import compiled, internal
 from .. import systems
 from ..state import (
     BUILT_LABEL,
@@ -35,8 +35,19 @@ _WAITING_SLOT = N_WORD_SLOTS + 6
 def legal(
     states: ndarray, row: int, n_words: int, moves: ndarray, max_unary: int, out: ndarray
 ) -> None:
-    allowed = joint.legal_kinds(states[row], n_words, max_unary)
-    waiting = states[row, WAITING] != 0
+    _mark(states[row], joint.legal_kinds(states[row], n_words, max_unary), moves, out)
+
+
+@compiled
+def constrain(
+    states: ndarray, row: int, limits: ndarray, moves: ndarray, max_unary: int, out: ndarray
+) -> None:
+    _mark(states[row], joint.constrained_kinds(states[row], limits, max_unary), moves, out)
+
+
+@internal
+def _mark(state: ndarray, allowed: tuple[bool, ...], moves: ndarray, out: ndarray) -> None:
+    waiting = state[WAITING] != 0
     for m in range(len(moves)):
         kind = moves[m, KIND]
         if kind == NT:
@@ -81,7 +92,7 @@ def optimal(states: ndarray, row: int, gold: ndarray, moves: ndarray, out: ndarr
 
 @systems.register("delimiter-factored")
 class FactoredDelimiterSystem(DelimiterSystem):
-    machine = Machine(legal, apply, features, optimal)
+    machine = Machine(legal, apply, features, optimal, constrain)
 
     def moves(self, phrases: Iterable[Phrase]) -> list[Move]:
         unlabelled = [Move(kind) for kind in (SHIFT, D_SHIFT, REDUCE, D_REDUCE)]

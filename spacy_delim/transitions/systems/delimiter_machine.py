@@ -8,13 +8,15 @@ top delimiter, and points to the row that describes the interval below it.
 import numpy
 from numpy import ndarray
 
-from ...compiling import compiled
+from ...compiling import compiled, internal
 from ..state import (
     A_WORD,
     BUILT_LABEL,
     BUILT_START,
     DONE,
+    EARLIEST_START,
     END,
+    FARTHEST_END,
     FIRST_LABEL_VALUE,
     FIRST_OWN_COLUMN,
     KIND,
@@ -22,6 +24,7 @@ from ..state import (
     MAX_DEPTH,
     MAX_NUMBER,
     MOVE_LABEL,
+    N_COLUMNS,
     N_WORD_SLOTS,
     NEXT_WORD,
     NO_ITEM,
@@ -47,7 +50,7 @@ LAST_START = BELOW + 8
 UNARY = BELOW + 9  # phrases that cover exactly the whole interval
 
 
-@compiled
+@internal
 def legal_kinds(state: ndarray, n_words: int, max_unary: int) -> tuple[bool, bool, bool, bool]:
     depth, more_words = state[DEPTH], state[NEXT_WORD] < n_words
     # After a d-Reduce at the end of the sentence, a further phrase must cover the same words.
@@ -69,23 +72,33 @@ def legal(
         out[m] = allowed[moves[m, KIND]]
 
 
-@compiled
-def _open_interval(state: ndarray, start: int) -> None:
-    state[DELIMITER] = start
-    state[COUNT] = state[HEIGHT] = 0
-    state[LAST_ITEM] = NO_ITEM
+@internal
+def constrained_kinds(state: ndarray, limits: ndarray, max_unary: int) -> tuple[bool, ...]:
+    """A required span gets a delimiter, keeps it to its end, and is closed before the next word."""
+    i, delimiter = state[NEXT_WORD], state[DELIMITER]
+    shift, d_shift, reduce, d_reduce = legal_kinds(state, len(limits), max_unary)
+    due = limits[i - 1, EARLIEST_START] if i else len(limits)
+    if due < state[LAST_START]:
+        shift = d_shift = False
+    if i < len(limits) and limits[i, FARTHEST_END]:
+        shift = False
+    if limits[delimiter, FARTHEST_END] > i:
+        reduce = False
+    if due < delimiter and state[UNARY] + 2 > max_unary:  # another phrase must cover these words
+        d_reduce = False
+    if shift or d_shift or reduce or d_reduce:
+        return shift, d_shift, reduce, d_reduce
+    # Only the cap on depth can have left nothing, and it gives way.
+    return False, due >= state[LAST_START], False, due < state[LAST_START]
 
 
 @compiled
-def _push(state: ndarray, item: int, start: int, height: int) -> None:
-    if state[COUNT] == 0:
-        state[FIRST_ITEM] = item
-    state[COUNT] += 1
-    state[HEIGHT] = max(state[HEIGHT], height)
-    state[SECOND_LAST_ITEM] = state[LAST_ITEM]
-    state[LAST_ITEM] = item
-    state[LAST_START] = start
-    state[UNARY] = 0
+def constrain(
+    states: ndarray, row: int, limits: ndarray, moves: ndarray, max_unary: int, out: ndarray
+) -> None:
+    allowed = constrained_kinds(states[row], limits, max_unary)
+    for m in range(len(moves)):
+        out[m] = allowed[moves[m, KIND]]
 
 
 @compiled
@@ -93,28 +106,31 @@ def apply(states: ndarray, row: int, new_row: int, n_words: int, move: ndarray) 
     make_move(states, row, new_row, move[KIND], move[MOVE_LABEL])
 
 
-@compiled
+@internal
 def make_move(states: ndarray, row: int, new_row: int, kind: int, label: int) -> None:
     old, new = states[row], states[new_row]
     if kind in (SHIFT, D_SHIFT):
-        if kind == D_SHIFT:
-            new[BELOW] = row
-            new[DEPTH] += 1
-            _open_interval(new, old[NEXT_WORD])
-        _push(new, A_WORD, old[NEXT_WORD], 0)
+        item, start, height = A_WORD, old[NEXT_WORD], 0
         new[NEXT_WORD] += 1
         new[BUILT_LABEL] = NO_LABEL
     else:
-        if kind == REDUCE:
-            for column in range(FIRST_OWN_COLUMN, len(new)):
-                new[column] = states[old[BELOW], column]
-        else:
-            _open_interval(new, old[DELIMITER])
-        _push(new, FIRST_LABEL_VALUE + label, old[DELIMITER], old[HEIGHT] + 1)
-        if kind == D_REDUCE:
-            new[UNARY] = old[UNARY] + 1
-        new[BUILT_LABEL] = label
-        new[BUILT_START] = old[DELIMITER]
+        item, start, height = FIRST_LABEL_VALUE + label, old[DELIMITER], old[HEIGHT] + 1
+        new[BUILT_LABEL], new[BUILT_START] = label, start
+    if kind == REDUCE:  # the item joins the interval below
+        for column in range(FIRST_OWN_COLUMN, N_COLUMNS):
+            new[column] = states[old[BELOW], column]
+    elif kind != SHIFT:  # the item opens an interval
+        if kind == D_SHIFT:
+            new[BELOW] = row
+            new[DEPTH] += 1
+        new[DELIMITER], new[LAST_ITEM] = start, NO_ITEM
+        new[COUNT] = new[HEIGHT] = 0
+    if new[COUNT] == 0:
+        new[FIRST_ITEM] = item
+    new[COUNT] += 1
+    new[HEIGHT] = max(new[HEIGHT], height)
+    new[SECOND_LAST_ITEM], new[LAST_ITEM], new[LAST_START] = new[LAST_ITEM], item, start
+    new[UNARY] = old[UNARY] + 1 if kind == D_REDUCE else 0
     new[DONE] = new[DEPTH] == 0
 
 
@@ -156,7 +172,7 @@ def optimal(states: ndarray, row: int, gold: ndarray, moves: ndarray, out: ndarr
             out[m] = moves[m, MOVE_LABEL] == label and (kind == D_REDUCE) == (n_left > 1)
 
 
-@compiled
+@internal
 def chain_labels(states: ndarray, row: int) -> ndarray:
     """The labels of the phrases that cover exactly the interval."""
     labels = numpy.empty(states[row, UNARY], numpy.int32)
@@ -166,7 +182,7 @@ def chain_labels(states: ndarray, row: int) -> ndarray:
     return labels
 
 
-@compiled
+@internal
 def gold_in_reach(state: ndarray, gold: ndarray, built: ndarray) -> tuple[int, int]:
     """The label that is due over the interval, and how many phrases still need its delimiter.
 
@@ -184,7 +200,7 @@ def gold_in_reach(state: ndarray, gold: ndarray, built: ndarray) -> tuple[int, i
     return label, n_left
 
 
-@compiled
+@internal
 def _take(labels: ndarray, label: int) -> bool:
     for i in range(len(labels)):
         if labels[i] == label:
@@ -193,7 +209,7 @@ def _take(labels: ndarray, label: int) -> bool:
     return False
 
 
-@compiled
+@internal
 def best_shift(states: ndarray, row: int, gold: ndarray, label: int, n_left: int) -> int:
     """The kind of shift that loses nothing, or NO_MOVE if a phrase must be closed first."""
     if label != NO_LABEL or (n_left == 0 and _due_below(states, row, gold)):
@@ -204,7 +220,7 @@ def best_shift(states: ndarray, row: int, gold: ndarray, label: int, n_left: int
     return SHIFT
 
 
-@compiled
+@internal
 def _due_below(states: ndarray, row: int, gold: ndarray) -> bool:
     """Whether a gold phrase that starts at a lower delimiter ends at this word."""
     for phrase in gold:
@@ -217,4 +233,4 @@ def _due_below(states: ndarray, row: int, gold: ndarray) -> bool:
     return False
 
 
-MACHINE = Machine(legal, apply, features, optimal)
+MACHINE = Machine(legal, apply, features, optimal, constrain)

@@ -1,0 +1,57 @@
+"""The spans of a Doc that the parser must make constituents."""
+
+import warnings
+
+from spacy.tokens import Doc, Span
+
+from ..ml.sentences import Sentence
+
+ENTITIES = "ents"
+
+
+def given_spans(doc: Doc, key: str) -> list[Span]:
+    """Without whitespace at their edges, in the order of the text, and outer ones first."""
+    extents = set()
+    for span in doc.ents if key == ENTITIES else doc.spans.get(key, ()):
+        if words := [token.i for token in span if not token.text.isspace()]:
+            extents.add((words[0], words[-1] + 1))
+    kept: list[Span] = []
+    around: list[Span] = []
+    for start, end in sorted(extents, key=lambda extent: (extent[0], -extent[1])):
+        while around and around[-1].end <= start:
+            around.pop()
+        span = doc[start:end]
+        if around and around[-1].end < end:
+            _pass_over(span, f"it crosses {around[-1].text[:60]!r}")
+        else:
+            around.append(span)
+            kept.append(span)
+    return kept
+
+
+def constrained(
+    sentences: list[Sentence], spans: list[Span], *, complain: bool = True
+) -> list[Sentence]:
+    """The same sentences, each with the spans that lie in it."""
+    if not spans:
+        return sentences
+    places = {
+        t: (s, i) for s, sentence in enumerate(sentences) for i, t in enumerate(sentence.tokens)
+    }
+    own: list[list[tuple[int, int]]] = [[] for _ in sentences]
+    for span in spans:
+        first, last = places.get(span.start), places.get(span.end - 1)
+        if first and last and first[0] == last[0]:
+            own[first[0]].append((first[1], last[1] + 1))
+        elif complain:
+            _pass_over(span, "it crosses a sentence boundary that was set before parsing")
+    return [sentence._replace(constraints=extents) for sentence, extents in zip(sentences, own)]
+
+
+def _pass_over(span: Span, cause: str) -> None:
+    """A warning, since an error would cost the other Docs of the batch."""
+    warnings.warn(
+        f"The span {span.text[:60]!r}, at token {span.start} of the Doc "
+        f"{span.doc[:8].text[:60]!r}, is not made a constituent: {cause}.",
+        stacklevel=1,
+    )
