@@ -1,132 +1,116 @@
-"""Finding, decoding and atomically writing files."""
+"""Finding files, and writing them atomically."""
 
-import codecs
 import glob
-import gzip
 import io
-import json
 import os
-import re
 import shutil
+import stat
 import sys
 import uuid
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from .errors import DelimError, InputError
+from .errors import InputError
 
 PathLike = str | os.PathLike[str]
 STDIN = "-"
-
-# No decoder yields a lone surrogate, so one can stand for bytes that failed to decode. That lets
-# the error name its line, and lets a caller go on with the other lines.
-_UNDECODABLE = "\udcff"
-_MARK_UNDECODABLE = "spacy_delim.mark"
-codecs.register_error(_MARK_UNDECODABLE, lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
-
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_SNIFF_BYTES = 512
-_NOT_IN_LINE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
+_CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
 
 
-def find_files(source: PathLike) -> list[tuple[str, bool]]:
-    """Expand a file, folder or glob to sorted paths, each with whether it came from a folder."""
+class Source(NamedTuple):
+    """A file on disk, standard input, or bytes that are held in memory."""
+
+    path: str
+    name: str  # in messages and tables
+    in_folder: bool = False  # as opposed to having been asked for
+    data: bytes | None = None
+    limit: int = sys.maxsize  # on its size when unpacked
+
+    @classmethod
+    def of(cls, path: PathLike, in_folder: bool = False) -> "Source":
+        path = os.fspath(path)
+        return cls(path, "<stdin>" if path == STDIN else path, in_folder)
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.path.lower().removesuffix(".gz")).suffix
+
+    def open(self) -> AbstractContextManager[Any]:
+        if self.data is not None:
+            return io.BufferedReader(io.BytesIO(self.data))  # type: ignore[type-var]
+        if self.path != STDIN:
+            return open(self.path, "rb")
+        if sys.stdin is None:
+            raise InputError(self.name, None, "it is closed")
+        return nullcontext(sys.stdin.buffer)
+
+
+def find_files(
+    source: PathLike, note: Callable[[str], None] = lambda message: None
+) -> list[Source]:
+    """Expand a file, folder or glob, in sorted order. `note` is told what is left out."""
     name = os.fspath(source)
-    matches = [name] if name == STDIN or os.path.exists(name) else glob.glob(name, recursive=True)
+    matches = [name] if name == STDIN or os.path.exists(name) else sorted(_glob(name))
     if not matches:
         raise InputError(name, None, "no such file or folder")
-    found: dict[str, bool] = {}
-    for match in sorted(matches):
-        if not os.path.isdir(match):
-            found[match] = False
-            continue
-        for path in sorted(Path(match).rglob("*")):
-            hidden = any(part.startswith(".") for part in path.relative_to(match).parts)
-            if not hidden and not path.is_dir():
-                found.setdefault(str(path), True)
+    found: dict[str, Source] = {}
+    for match in matches:
+        in_folder = os.path.isdir(match)
+        paths = _files_under(match, note) if in_folder else [match]
+        for path in paths:
+            if path != name and not os.path.isfile(path):
+                note(f"{path}: left out, since it is a pipe, a device or a broken link")
+            elif (
+                first := found.setdefault(os.path.realpath(path), Source.of(path, in_folder))
+            ).path != path:
+                note(f"{path}: left out, since it is the same file as {first.path}")
     if not found:
         raise InputError(name, None, "the folder holds no files")
-    return list(found.items())
+    return list(found.values())
 
 
-def display_name(path: str) -> str:
-    return "<stdin>" if path == STDIN else path
+def _walk(top: str, note: Callable[[str], None]) -> Iterator[tuple[str, list[str]]]:
+    """Each folder once, through links too, with its files that are not hidden."""
+
+    def visible(names: list[str]) -> list[str]:
+        return sorted(n for n in names if not n.startswith((".", "~$")) and n not in _CLUTTER)
+
+    def unreadable(error: OSError) -> None:
+        raise InputError(error.filename, None, error.strerror or str(error))
+
+    seen = set()
+    for folder, folders, files in os.walk(top, onerror=unreadable, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:
+            note(f"{folder}: left out, since it leads to a folder that has been read")
+            folders.clear()
+        else:
+            seen.add(real)
+            folders[:] = visible(folders)
+            yield folder, visible(files)
 
 
-def read_lines(path: str, encoding: str | None = None) -> Iterator[str]:
-    """Yield lines without their ends. Check each with `decoding_fault` before you use it."""
-    if encoding is not None:
-        try:
-            io.TextIOWrapper(io.BytesIO(), encoding)
-        except LookupError:
-            raise DelimError(f"unknown encoding {encoding!r}") from None
-    try:
-        with ExitStack() as stack:
-            stream: Any = (
-                sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
-            )
-            if not hasattr(stream, "peek"):
-                stream = io.BufferedReader(stream)
-            if stream.peek(2)[:2] == b"\x1f\x8b":
-                stream = stack.enter_context(gzip.open(stream))
-            chosen = _choose_encoding(stream.peek(_SNIFF_BYTES)[:_SNIFF_BYTES], encoding)
-            text = io.TextIOWrapper(stream, chosen, errors=_MARK_UNDECODABLE)
-            stack.callback(lambda: text.closed or text.detach())
-            for line in text:
-                # Files joined with `cat` keep a byte-order mark at each seam.
-                yield line.removesuffix("\n").removeprefix("\ufeff")
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(display_name(path), None, f"damaged gzip file: {error}") from None
-    except UnicodeError as error:
-        raise InputError(display_name(path), 1, f"wrong encoding: {error}") from None
-    except OSError as error:
-        raise InputError(display_name(path), None, error.strerror or str(error)) from None
+def _files_under(top: str, note: Callable[[str], None]) -> list[str]:
+    return list(map(str, sorted(Path(f, name) for f, names in _walk(top, note) for name in names)))
 
 
-def decoding_fault(line: str, encoding: str | None) -> str | None:
-    """The cause to report if a line from `read_lines` held bytes that did not decode."""
-    if _UNDECODABLE not in line:
-        return None
-    return (
-        f"the text is not valid {encoding or 'UTF-8'}; "
-        "give the file's encoding, as in --encoding cp1252 or latin-1"
-    )
+def _glob(pattern: str) -> set[str]:
+    """The standard library's `**` goes round and round a loop of links."""
+    parts = Path(pattern).parts
+    if "**" not in parts:
+        return set(glob.glob(pattern))
+    head, tail = parts[: parts.index("**")], parts[parts.index("**") + 1 :]
+    tops = filter(os.path.isdir, glob.glob(str(Path(*head))))
+    folders = (folder for top in tops for folder, _ in _walk(top, lambda message: None))
+    return {path for f in folders for path in _glob(str(Path(glob.escape(f), *tail or "*")))}
 
 
-def checked_lines(lines: Iterable[str], path: str, encoding: str | None) -> Iterator[str]:
-    for number, line in enumerate(lines, 1):
-        if fault := decoding_fault(line, encoding):
-            raise InputError(display_name(path), number, fault)
-        yield line
-
-
-def json_line(record: Any) -> str:
-    """JSON that is one line to every reader, and that UTF-8 can encode."""
-    text = json.dumps(record, ensure_ascii=False)
-    return text if text.isascii() else _NOT_IN_LINE.sub(lambda m: json.dumps(m[0])[1:-1], text)
-
-
-def _choose_encoding(head: bytes, requested: str | None) -> str:
-    for mark, name in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return name
-    if requested is not None:
-        return requested
-    # UTF-16 without a mark: in mostly Latin text, every other byte is zero.
-    for name, pair in (("utf-16-le", rb"[^\0]\0"), ("utf-16-be", rb"\0[^\0]")):
-        units = [head[i : i + 2] for i in range(0, len(head) - 1, 2)]
-        if len(units) > 1 and sum(bool(re.fullmatch(pair, u)) for u in units) > len(units) * 0.6:
-            return name
-    return "utf-8"
+def refuse_overwriting(output: PathLike, inputs: Iterable[PathLike]) -> None:
+    if os.path.isfile(output) and any(
+        os.path.isfile(i) and os.path.samefile(i, output) for i in inputs
+    ):
+        raise InputError(os.fspath(output), None, "it is an input too; write to another file")
 
 
 @contextmanager
@@ -134,9 +118,14 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
     """Yield a place to write a file or folder. It replaces `path` only if the block succeeds."""
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
+    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+    if mode is not None and not (mode & 0o222 and os.access(target, os.W_OK)):
+        raise InputError(os.fspath(path), None, "it is read-only, so it is not replaced")
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
     try:
         yield draft
+        if mode is not None and draft.is_dir() == target.is_dir():
+            draft.chmod(mode)
         if draft.is_dir() and target.is_dir():
             former = draft.with_suffix(".old")
             target.rename(former)
@@ -165,6 +154,8 @@ def atomic_write(path: PathLike, *, binary: bool = False) -> Iterator[IO[Any]]:
             yield device
         return
     with atomic_path(path) as draft, open(draft, mode, **options) as stream:
+        if os.path.exists(path):  # so that private text is never more readable than it was
+            shutil.copymode(path, draft)
         yield stream
         stream.flush()
         os.fsync(stream.fileno())

@@ -1,5 +1,4 @@
 import os
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -40,8 +39,6 @@ def either_nlp(request, nlp):
 
     if request.param == "en_fast":
         return nlp
-    if find_spec("spacy_transformers") is None:
-        pytest.skip("needs the transformers extra")
     return load_pipeline(request.param)
 
 

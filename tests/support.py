@@ -1,7 +1,9 @@
 """Worked examples and strategies that several test files share."""
 
+import subprocess
 import sys
 from pathlib import Path
+from textwrap import dedent
 
 from hypothesis import strategies as st
 
@@ -31,6 +33,15 @@ def trees(words=None):
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
+
+
+def run_python(script, **options):
+    """Run it in a fresh process, and return its messages."""
+    done = subprocess.run(
+        [sys.executable, "-c", dedent(script)], capture_output=True, text=True, **options
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout + done.stderr
 
 
 def deep_tree(depth):

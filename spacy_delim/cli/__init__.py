@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -14,7 +15,9 @@ _COMMANDS = {
     "parse": "parse text, and print one tree for each sentence",
     "search": "find the nodes that match a Tregex pattern",
     "measure": "measure syntactic complexity, as CSV",
-    "draw": "draw trees as SVG or HTML",
+    "rules": "count grammar rules, as CSV",
+    "draw": "draw trees as SVG, PDF, PNG, HTML or LaTeX",
+    "serve": "do all this on a local page, in a browser",
     "trace": "show a derivation, action by action",
     "corpus": "parse a whole collection, resumably",
     "convert": "turn a treebank into a .spacy corpus, or into clean brackets",
@@ -22,12 +25,19 @@ _COMMANDS = {
     "analyze": "compare predicted with gold trees by arity and delimiter errors",
     "prepare": "split and convert a known treebank",
     "train": "train from a spaCy config, resuming from a checkpoint",
+    "boundaries": "train the model of sentence boundaries",
     "label": "parse a sample of raw text into a corpus, for distillation",
     "bundle": "make a compact, calibrated model from a trained pipeline",
     "evaluate": "report a model's accuracy and calibration",
     "compare": "train several transition systems alike, and write a report",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+
+
+def unquoted(argv: Sequence[str]) -> list[str]:
+    """On Windows, `spacy project run` leaves the quotes around a path, which can hold none."""
+    is_path = not {"search", "draw"}.intersection(argv[:1])  # a pattern may hold quotes
+    return [re.sub('^"(.*)"$', r"\1", word) if is_path else word for word in argv]
 
 
 def _read_arguments(argv: Sequence[str]) -> argparse.Namespace:
@@ -50,11 +60,19 @@ def _read_arguments(argv: Sequence[str]) -> argparse.Namespace:
     return args
 
 
+class _ClosedOutput(io.StringIO):
+    def write(self, text: str) -> int:
+        raise DelimError("standard output is closed")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    if sys.stdout is None:
+        sys.stdout = _ClosedOutput()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        args = _read_arguments(sys.argv[1:] if argv is None else argv)
+        argv = sys.argv[1:] if argv is None else argv
+        args = _read_arguments(unquoted(argv) if os.name == "nt" else argv)
         status = args.run(args)
         sys.stdout.flush()
         return status or 0
@@ -65,6 +83,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     except DelimError as error:
         tell(f"error: {error}")
+    except MemoryError:
+        tell("error: out of memory. A very long sentence is the usual cause.")
     except OSError as error:
         tell(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
     try:

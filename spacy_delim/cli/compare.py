@@ -1,11 +1,10 @@
 import argparse
 from functools import partial
-from importlib.util import find_spec
 
 from spacy.cli._util import import_code
 
-from ..errors import DelimError
 from ..evaluation.params import read_params
+from ..extras import require
 from ..training.comparison import compare_systems
 from .console import add_params, positive, tell
 from .train import add_config_arguments, config_errors, read_config
@@ -24,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--systems",
         type=_runs,
-        default="delimiter:3,arity:3,binary,top-down,in-order",
+        default="delimiter-factored:3,delimiter:3,arity:3,binary,top-down,in-order",
         metavar="NAME[:SEEDS],...",
         help="the first is the baseline; default: %(default)s",
     )
@@ -32,10 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if find_spec("matplotlib") is None:
-        raise DelimError(
-            'the plots need matplotlib: in the source folder, run pip install ".[train]"'
-        )
+    require("matplotlib", "train", "plotting")
     import_code(args.code)
     with config_errors(args.config):
         compare_systems(

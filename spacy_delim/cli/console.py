@@ -7,7 +7,8 @@ from ..trees.reader import TreeReader
 
 
 def tell(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    if sys.stderr is not None:  # or print would write among the results
+        print(message, file=sys.stderr, flush=True)
 
 
 def tell_omissions(reader: TreeReader) -> None:
@@ -22,7 +23,7 @@ def positive(text: str) -> int:
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--encoding", help="of the input, if it is not UTF-8 or UTF-16")
+    parser.add_argument("--encoding", help="of the input, if it is not Unicode or cp1252")
 
 
 def add_beam_width(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +46,43 @@ def add_params(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_skip_malformed(parser: argparse.ArgumentParser) -> None:
+def add_tree_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--skip-malformed", action="store_true", help="report malformed trees and go on"
+    )
+    parser.add_argument(
+        "--drop-lemmas", action="store_true", help="in trees, read a word such as sat-sit as sat"
+    )
+
+
+def add_text_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--text-field",
+        default="text",
+        metavar="NAME",
+        help="the column or field that holds the essays; default: text",
+    )
+    parser.add_argument("--line-ends", action="store_true", help="every line end ends a sentence")
+
+
+def add_functions(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--functions", action="store_true", help="keep function tags, as in NP-SBJ")
+
+
+def add_table_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        default="-",
+        metavar="FILE",
+        help=".csv or .xlsx; default: standard output",
+    )
+
+
+def add_word_count(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--word-count",
+        choices=["tokens", "l2sca", "spaces"],
+        default="tokens",
+        help="tokens (default); as Lu's L2SCA; or between spaces, as a word processor",
     )

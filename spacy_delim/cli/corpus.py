@@ -5,23 +5,23 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..collection import executors
+from ..collection.essays import EssayReader
 from ..collection.output import OutputFolder
-from ..collection.records import Source, read_shards, size_of
+from ..collection.records import check_unchanged, read_shards, size_of, state_of
 from ..collection.worker import SUFFIXES, Job, load_model
 from ..errors import DelimError
-from ..files import STDIN, find_files
-from .console import add_encoding, add_model, positive, tell
+from ..files import STDIN, Source, find_files
+from .console import add_encoding, add_functions, add_model, add_text_options, positive, tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "source", metavar="IN", help="a file, folder or glob of text and .jsonl files"
+        "source", metavar="IN", help="a file, folder or glob of text, .docx, CSV, .xlsx and JSONL"
     )
     parser.add_argument("output", type=Path, metavar="OUT", help="a folder for the shards")
     parser.add_argument("--format", choices=list(SUFFIXES), default="jsonl")
-    parser.add_argument(
-        "--text-field", default="text", metavar="KEY", help="in JSONL; default: text"
-    )
+    add_text_options(parser)
+    add_functions(parser)
     parser.add_argument(
         "--shard-size",
         type=positive,
@@ -43,11 +43,8 @@ def _sources(source: str, output: Path) -> list[Source]:
     ):
         raise DelimError("a run cannot resume from a pipe; save the input to a file")
     inside = output.resolve()
-    paths = [
-        os.path.abspath(p)
-        for p, _ in find_files(source)
-        if not Path(p).resolve().is_relative_to(inside)
-    ]
+    found = (file.path for file in find_files(source, tell))
+    paths = [os.path.abspath(p) for p in found if not Path(p).resolve().is_relative_to(inside)]
     if not paths:
         raise DelimError(f"all of {source} lies inside the output folder")
     top = source if os.path.isdir(source) else os.path.commonpath(map(os.path.dirname, paths))
@@ -57,16 +54,21 @@ def _sources(source: str, output: Path) -> list[Source]:
 def run(args: argparse.Namespace) -> None:
     sources = _sources(args.source, args.output)
     model = os.path.abspath(args.model) if os.path.isdir(args.model) else args.model
-    job = Job(model, args.beam_width, load_model(model, args.beam_width)[1], args.format)
+    options = (model, args.beam_width, args.line_ends)
+    job = Job(*options, load_model(*options)[1], args.format, args.functions)
     settings = {
         "model or beam width": job.digest,
         "format": args.format,
         "shard size": args.shard_size,
         "text field": args.text_field,
         "encoding": args.encoding,
+        "--functions": args.functions or None,
+        "--line-ends": args.line_ends or None,
     }
     folder = OutputFolder(args.output, SUFFIXES[args.format])
-    shards = read_shards(sources, args.shard_size, args.text_field, args.encoding)
+    states = {source: state_of(source) for source in sources}
+    reader = EssayReader(tell, None, args.encoding, args.text_field, keeps_trees=False)
+    shards = read_shards(states, args.shard_size, reader)
     pending = (shard for shard in shards if not folder.is_done(shard.number))
     if args.ray:
         results = executors.run_on_ray(job, pending, args.ray, args.workers)
@@ -80,10 +82,11 @@ def run(args: argparse.Namespace) -> None:
         tqdm(total=total, unit="B", unit_scale=True, mininterval=1) as bar,
     ):
         for shard, result in results:
-            folder.write(shard.number, result)
+            folder.write(shard.number, *result)
             for fault in result.faults:
                 bar.write(fault, file=bar.fp)
             bar.update(shard.progress - bar.n)
         bar.update(total - bar.n)
+    check_unchanged(states, sources)
     if n_faults := folder.count_faults():
         tell(f"Bad records left out: {n_faults:,}. They are listed in {args.output}/*.errors.log")

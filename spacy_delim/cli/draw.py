@@ -1,13 +1,23 @@
 import argparse
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from ..drawing.latex import to_styled_forest
+from ..drawing.layout import Style, lay_out
 from ..drawing.pages import Figure, gallery_page
+from ..drawing.printing import write_picture
+from ..drawing.svg import to_svg
 from ..errors import DelimError
 from ..files import STDIN, atomic_write
-from ..query.pattern import Pattern
 from .console import positive
 from .inputs import Inputs, add_input_arguments
-from .search import add_pattern_options
+from .search import add_pattern_options, make_pattern
+
+_PICTURES = ("svg", "pdf", "png")
+
+
+def add_tree_number(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--tree", type=positive, metavar="N", help="only the Nth of the trees")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,35 +27,60 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         required=True,
         metavar="OUT",
-        help=".svg for one tree; .html or .tex for any number; - for HTML on standard output",
+        help=".svg, .pdf or .png for one tree; .html or .tex for any number; - for HTML",
     )
     parser.add_argument("--pattern", help="draw only the trees that match, with the matches marked")
-    parser.add_argument("--tree", type=positive, metavar="N", help="draw only the Nth of the trees")
+    parser.add_argument("--subtree", metavar="PATTERN", help="draw each match as a tree of its own")
+    parser.add_argument("--triangles", metavar="PATTERN", help="put a triangle over each match")
+    add_tree_number(parser)
+    parser.add_argument("--no-tags", action="store_true", help="leave out the words' tags")
+    parser.add_argument("--baseline", action="store_true", help="put all words on one line")
+    parser.add_argument("--monochrome", action="store_true", help="black on white")
     add_pattern_options(parser)
+
+
+def _figures(args: argparse.Namespace) -> Iterator[Figure]:
+    inputs = Inputs(args)
+    marked, parts, roofed = (
+        None if text is None else make_pattern(text, inputs, args)
+        for text in (args.pattern, args.subtree, args.triangles)
+    )
+    style = Style(args.functions or args.raw, not args.no_tags, (), args.baseline, args.monochrome)
+    for place, tree, _ in inputs.trees():
+        highlight = marked.findall(tree) if marked else []
+        own = style._replace(triangles=roofed.findall(tree) if roofed else ())
+        if highlight or not marked:
+            yield from (
+                Figure(t, place, highlight, own) for t in (parts.findall(tree) if parts else [tree])
+            )
+
+
+def chosen(figures: Iterable[Figure], number: int | None) -> Iterator[Figure]:
+    """All of them or the one with that number. There must be one."""
+    rest = islice(figures, number - 1, number) if number else iter(figures)
+    if (first := next(rest, None)) is None:
+        raise DelimError("there is no such tree in the input")
+    return chain([first], rest)
 
 
 def run(args: argparse.Namespace) -> None:
     kind = "html" if args.output == STDIN else args.output.lower().rpartition(".")[2]
-    if kind not in ("svg", "html", "htm", "tex"):
-        raise DelimError(f"{args.output}: the name must end in .svg, .html or .tex")
-    pattern = None if args.pattern is None else Pattern(args.pattern, head_rules=args.head_rules)
-    drawn = (
-        Figure(tree, place, pattern.findall(tree) if pattern else ())
-        for place, tree in Inputs(args).all_trees()
-    )
-    wanted = (figure for figure in drawn if figure.highlight or not pattern)
-    figures = islice(wanted, args.tree - 1, args.tree) if args.tree else wanted
-    first = next(figures, None)
-    if first is None:
-        raise DelimError(
-            "there is no such tree to draw" if args.tree or pattern else "the input is empty"
-        )
-    if kind == "svg" and next(figures, None):
-        raise DelimError("an SVG file holds one tree: choose it with --tree N, or write .html")
-    with atomic_write(args.output) as stream:
-        if kind == "svg":
-            stream.write(first.tree.to_svg(first.highlight) + "\n")
-        elif kind == "tex":
-            stream.writelines(f"{figure.tree.to_latex()}\n\n" for figure in chain([first], figures))
+    if kind not in (*_PICTURES, "html", "htm", "tex"):
+        raise DelimError(f"{args.output}: the name must end in .svg, .pdf, .png, .html or .tex")
+    figures = chosen(_figures(args), args.tree)
+    with atomic_write(args.output, binary=kind in _PICTURES) as stream:
+        if kind == "tex":
+            stream.writelines(f"{to_styled_forest(f.tree, f.style)}\n\n" for f in figures)
+        elif kind not in _PICTURES:
+            stream.writelines(gallery_page(figures))
         else:
-            stream.writelines(gallery_page(chain([first], figures)))
+            tree, _, highlight, style = next(figures)
+            if next(figures, None):
+                raise DelimError(
+                    "a picture holds one tree: choose it with --tree N, or write .html"
+                )
+            picture = lay_out(tree, highlight, style)
+            if kind == "svg":
+                stream.write(f"{to_svg(picture)}\n".encode())
+            else:
+                write_picture(picture, stream, kind)

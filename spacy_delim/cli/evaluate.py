@@ -4,10 +4,10 @@ from pathlib import Path
 from statistics import mean
 
 from ..errors import InputError
+from ..evaluation.params import params_ignoring, read_params
 from ..evaluation.tables import markdown_table
-from ..files import atomic_write
-from ..pipeline.loading import load_pipeline
-from ..pipeline.scoring import TreeScorer
+from ..files import atomic_write, refuse_overwriting
+from ..pipeline.loading import load_pipeline, own_params
 from ..training.corpus import corpus_files, read_sentences
 from ..training.evaluate import parse_gold_tokens, raw_text_f1, report
 from .console import add_beam_width, add_params
@@ -36,9 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    scorer = TreeScorer(args.params, args.ignore)
-    params, files = scorer.params, corpus_files(args.corpus)
-    nlp = load_pipeline(args.model, args.beam_width)
+    files, nlp = corpus_files(args.corpus), load_pipeline(args.model, args.beam_width)
+    params = params_ignoring(
+        read_params(args.params) if args.params else own_params(nlp), args.ignore
+    )
+    refuse_overwriting(args.output or "", [*files, args.params or ""])
     reports = {}
     for file in files:
         gold = list(read_sentences(file, nlp.vocab))
@@ -47,12 +49,12 @@ def run(args: argparse.Namespace) -> None:
         name = file if Path(file).stem in reports else Path(file).stem
         reports[name] = report(gold, parse_gold_tokens(nlp, gold), params)
         if args.raw_text:
-            reports[name]["scores"]["f1_from_raw_text"] = raw_text_f1(nlp, gold, scorer)
+            reports[name]["scores"]["f1_from_raw_text"] = raw_text_f1(nlp, gold, params)
     if args.output:
         with atomic_write(args.output) as stream:
             print(json.dumps(reports, indent=2), file=stream)
-    for section in reports[name]:
-        rows = {name: figures[section] for name, figures in reports.items()}
+    for section in {section: None for figures in reports.values() for section in figures}:
+        rows = {name: figures[section] for name, figures in reports.items() if section in figures}
         if section == "scores" and len(rows) > 1:
             rows["mean"] = {
                 key: mean(row[key] for row in rows.values()) for key in list(rows[name])[1:]

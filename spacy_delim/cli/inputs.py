@@ -1,114 +1,138 @@
-"""The files that a command reads: trees as they are, and text by way of the parser."""
+"""The options for input that the commands share, and what they make of them."""
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from ..collection.essays import Essay, EssayReader, is_shard
+from ..collection.parsing import TextParser
+from ..collection.tables import Table
+from ..collection.tallies import Frequencies, Rules
 from ..errors import InputError
-from ..files import STDIN, checked_lines, display_name, find_files, read_lines
-from ..trees.reader import SNIFF_LINES, TreeReader, has_tree_suffix, holds_trees, looks_like_trees
+from ..files import STDIN, Source, atomic_write, find_files, refuse_overwriting
+from ..trees.heads import HeadRules
+from ..trees.reader import TreeReader
 from ..trees.tree import Tree
-from .console import add_encoding, add_model, add_skip_malformed, tell, tell_omissions
-
-TEXT_FORMS = ["text", "lines", "tokens"]
-TEXT_FORMS_HELP = (
-    "text: running prose; lines: one sentence a line; tokens: the same, with spaces between tokens"
+from .console import (
+    add_encoding,
+    add_model,
+    add_text_options,
+    add_tree_options,
+    tell,
+    tell_omissions,
 )
 
+TEXT_FORMS = ["text", "lines", "tokens"]
+_ESSAY_SUFFIXES = (".txt", ".docx")
 
-def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+
+def add_input_arguments(parser: argparse.ArgumentParser, *, trees: bool = True) -> None:
     parser.add_argument(
-        "files", nargs="+", metavar="FILE", help="trees or text: a file, folder or glob, or -"
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help=f"{'trees, ' * trees}text, .docx, CSV, .xlsx or JSONL: a file, folder or glob, or -",
     )
     parser.add_argument(
         "--input",
-        choices=["trees", *TEXT_FORMS],
-        help=f"default: trees or text, by content. {TEXT_FORMS_HELP}",
+        choices=["trees"] * trees + TEXT_FORMS,
+        help="default: by content. text: running prose; lines: one sentence a line; "
+        "tokens: the same, with spaces between tokens",
     )
     add_model(parser)
+    add_text_options(parser)
     add_encoding(parser)
-    add_skip_malformed(parser)
+    if trees:
+        add_tree_options(parser)
 
 
 class Inputs:
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
-        self._reader = TreeReader(
+        trees = TreeReader(
             [],
             clean=not getattr(args, "raw", False),
+            functions=True,
+            lemmas=not getattr(args, "drop_lemmas", False),
             skip_malformed=getattr(args, "skip_malformed", False),
             encoding=args.encoding,
         )
+        self._reader = EssayReader(tell, args.input, args.encoding, args.text_field, trees)
+        form = args.input if args.input in TEXT_FORMS else "text"
+        self.parser = TextParser(args.model, args.beam_width, form, args.line_ends)
+        if STDIN in args.files and sys.stdin and sys.stdin.isatty():
+            self.parser.batch_characters = 1  # answer each line as it is typed
+        self.sources = [source for name in args.files for source in self._find(name)]
+        others = [getattr(args, key, None) or "" for key in ("patterns", "head_rules")]
+        refuse_overwriting(getattr(args, "output", STDIN), [s.path for s in self.sources] + others)
+        self.n_failed = 0
 
-    @cached_property
-    def _nlp(self) -> Any:
-        from ..pipeline.loading import load_pipeline
+    def _find(self, name: str) -> Iterator[Source]:
+        found = find_files(name, tell)
+        in_folders = [source for source in found if source.in_folder]
+        treebank = set(filter(self._reader.holds_trees, in_folders))
+        for source in found:
+            if source.suffix in (".index", ".log") and is_shard(source):
+                continue
+            # A treebank's folder has files such as a licence, which nobody means to parse.
+            is_other = source not in treebank and source.suffix not in _ESSAY_SUFFIXES
+            if treebank and source.in_folder and is_other:
+                tell(f"{source.path}: left out, since it holds no trees")
+            else:
+                yield source
 
-        return load_pipeline(self._args.model, self._args.beam_width)
+    def _items(self) -> Iterator[Essay | InputError]:
+        yield from self.parser.parse(self._reader.read(self.sources))
+        tell_omissions(self._reader.trees)
 
-    def paths(self) -> Iterator[str]:
-        for found in [find_files(source) for source in self._args.files]:
-            treebank = set()
-            if self._args.input in (None, "trees"):
-                treebank = {
-                    path for path, in_folder in found if in_folder and self._holds_trees(path)
-                }
-            for path, in_folder in found:
-                # A treebank's folder has files such as a licence, which nobody means to parse.
-                if (
-                    treebank
-                    and in_folder
-                    and path not in treebank
-                    and not path.lower().endswith(".txt")
-                ):
-                    tell(f"{path}: left out, since it holds no trees")
-                else:
-                    yield path
+    def essays(self) -> Iterator[Essay]:
+        """The first fault is an error."""
+        for item in self._items():
+            if isinstance(item, InputError):
+                raise item
+            yield item
 
-    def finish(self) -> None:
-        tell_omissions(self._reader)
+    def trees(self) -> Iterator[tuple[str, Tree, Essay]]:
+        """Every tree, with its place as FILE:NUMBER, or FILE:ROW:NUMBER."""
+        for essay in self.essays():
+            for number, tree, _ in essay.sentences:
+                if tree is not None:
+                    yield f"{essay.place}:{number}", tree, essay
 
-    def _holds_trees(self, path: str) -> bool:
-        try:
-            return path.endswith(".spacy") or holds_trees(path, self._args.encoding)
-        except InputError:
-            return False  # it is reported when its turn comes
+    def for_each(self, job: Callable[[Essay], Any]) -> None:
+        """A fault is reported, and costs no other essay."""
+        for item in self._items():
+            try:
+                if isinstance(item, InputError):
+                    raise item
+                job(item)
+            except InputError as error:
+                if isinstance(item, Essay) and error.source != item.file:  # the model is at fault
+                    raise
+                tell(f"error: {error}")
+                self.n_failed += 1
 
-    def parsed(self, path: str, lines: Iterable[str] | None = None) -> Iterator[Any]:
-        from ..pipeline.streaming import parse_lines, parse_text
+    def tabulate(self, columns: Sequence[str], rows_of: Callable[[Essay], Iterable[Any]]) -> int:
+        """Write the table, and return the command's status."""
+        table = Table(columns, by_essay=True)
+        self.for_each(lambda essay: table.add(essay, rows_of(essay)))
+        return self._write(table)
 
-        form, encoding = self._args.input or "text", self._args.encoding
-        lines = checked_lines(
-            read_lines(path, encoding) if lines is None else lines, path, encoding
-        )
-        if form == "text":
-            return parse_text(self._nlp, (f"{line}\n" for line in lines))
-        typed = path == STDIN and sys.stdin.isatty()
-        return parse_lines(
-            self._nlp, lines, tokenized=form == "tokens", batch_size=1 if typed else 1000
-        )
+    def tally(self, tally: Frequencies | Rules) -> int:
+        self.for_each(tally.add)
+        return self._write(Table.of(tally.columns, tally.rows()))
 
-    def trees(self, path: str) -> Iterator[tuple[int, Tree]]:
-        """A file's trees, each with its number."""
-        if path.endswith(".spacy"):
-            from ..training.corpus import read_corpus_trees
+    def _write(self, table: Table) -> int:
+        is_workbook = self._args.output.lower().endswith(".xlsx")
+        with atomic_write(self._args.output, binary=is_workbook) as stream:
+            stream.write(table.xlsx()) if is_workbook else table.write_csv(stream)
+        return 1 if self.n_failed else 0
 
-            return enumerate(read_corpus_trees(path), 1)
-        lines: Iterator[str] = read_lines(path, self._args.encoding)
-        head = list(islice(lines, SNIFF_LINES))
-        lines, form = chain(head, lines), self._args.input
-        if form == "trees" or (form is None and (has_tree_suffix(path) or looks_like_trees(head))):
-            return ((e.number, e.tree) for e in self._reader.read_file(display_name(path), lines))
-        return (
-            (n, s.tree) for n, s in enumerate(self.parsed(path, lines), 1) if s.tree is not None
-        )
-
-    def all_trees(self) -> Iterator[tuple[str, Tree]]:
-        """Every tree, with its place as FILE:NUMBER."""
-        for path in self.paths():
-            for number, tree in self.trees(path):
-                yield f"{display_name(path)}:{number}", tree
-        self.finish()
+    def head_rules(self) -> HeadRules | str:
+        """Those that were asked for, or else the model's own."""
+        if self._args.head_rules or self._args.model in ("en_fast", "en_accurate"):
+            return self._args.head_rules or "collins"
+        self.parser.nlp  # noqa: B018 (loads the model)
+        rules = self.parser.conventions.head_rules
+        return HeadRules(rules) if rules else "collins"

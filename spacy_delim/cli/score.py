@@ -1,14 +1,20 @@
 import argparse
 import json
+import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from ..errors import DelimError, InputError
+from ..errors import DelimError
 from ..evaluation.evalb import Summary, score_sentence
 from ..evaluation.params import read_params
-from ..trees.reader import TreeReader
+from ..files import STDIN, find_files
+from ..lines import read_lines
+from ..trees.reader import TreeReader, holds_trees
 from ..trees.tree import Tree
-from .console import add_encoding, add_params, tell
+from .console import add_encoding, add_params, tell, tell_omissions
+
+_FAILURE = re.compile(r"\s*\(\s*(ROOT|TOP|S1)?\s*(\(\s*\))?\s*\)\s*")
+_FAILED = "\0"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,31 +42,35 @@ def in_pairs(
         )
 
 
-def _with_failures(reader: TreeReader) -> Iterator[Tree | None]:
-    """None stands for an empty pair of brackets, which parsers write when they give up."""
-    seen = 0
-    for tree in reader:
-        yield from _failures(reader.malformed[seen:])
-        seen = len(reader.malformed)
-        yield tree
-    yield from _failures(reader.malformed[seen:])
-
-
-def _failures(errors: list[InputError]) -> Iterator[None]:
-    for error in errors:
-        if not error.cause.startswith("() "):
-            raise error
-        yield None
+def _predictions(args: argparse.Namespace, blank_lines: bool) -> Iterator[Tree | None]:
+    """None stands for what a parser writes when it gives up: (()), (ROOT), or a blank line."""
+    reader = TreeReader([], as_written=True, encoding=args.encoding)
+    for source in find_files(args.predicted, tell):
+        if source.in_folder and not holds_trees(source, args.encoding):
+            tell(f"{source.path}: left out, since it holds no trees")
+            continue
+        lines = list(read_lines(source, args.encoding))
+        is_by_line = all(line.count("(") == line.count(")") for line in lines)
+        for number, line in enumerate(lines):
+            if _FAILURE.fullmatch(line) or (blank_lines and is_by_line and not line.strip()):
+                lines[number] = f"({_FAILED} {_FAILED})"
+        trees = (entry.tree for entry in reader.read_file(source.name, lines))
+        yield from (None if tree.label == _FAILED else tree for tree in trees)
+    tell_omissions(reader)
 
 
 def run(args: argparse.Namespace) -> None:
     params = read_params(args.params)
-    gold = TreeReader([args.gold], as_written=True, encoding=args.encoding)
-    predicted = TreeReader(
-        [args.predicted], as_written=True, skip_malformed=True, encoding=args.encoding
-    )
+    reader = TreeReader([args.gold], as_written=True, encoding=args.encoding)
+    gold, predicted = list(reader), list(_predictions(args, False))
+    tell_omissions(reader)
+    if len(predicted) < len(gold) and args.predicted != STDIN:
+        # Blank lines are failed parses only where that makes up the number exactly.
+        with_blanks = list(_predictions(args, True))
+        if not any(with_blanks[len(gold) :]) and len(with_blanks) >= len(gold):
+            predicted = with_blanks[: len(gold)]
     everything, short, faults = Summary(), Summary(), []
-    for number, pair in enumerate(in_pairs(gold, _with_failures(predicted), args), 1):
+    for number, pair in enumerate(in_pairs(iter(gold), iter(predicted), args), 1):
         score = score_sentence(pair[0], pair[1], params)
         if score.fault is not None:
             faults.append({"sentence": number, "cause": score.fault})

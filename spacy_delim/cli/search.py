@@ -1,38 +1,119 @@
 import argparse
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
-from ..query.pattern import Pattern
+from ..collection import study
+from ..collection.tallies import Frequencies
+from ..errors import DelimError
+from ..files import STDIN, Source, atomic_write
+from ..lines import checked_lines, read_lines
+from ..query.named import Named, read_named
+from ..query.pattern import Pattern, hint_for
+from .console import add_functions, add_table_output, add_word_count, tell
 from .inputs import Inputs, add_input_arguments
 
 
 def add_pattern_options(parser: argparse.ArgumentParser) -> None:
+    add_functions(parser)
     parser.add_argument("--raw", action="store_true", help="keep function tags, indices and traces")
     parser.add_argument(
         "--head-rules",
-        default="collins",
         metavar="NAME_OR_FILE",
-        help="collins (default), content, or a JSON file",
+        help="collins, content, or a JSON file; default: the model's own, or collins",
+    )
+
+
+def add_patterns_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--patterns", metavar="FILE", help="lines such as: of_phrases = PP < (IN < of)"
     )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("pattern", metavar="PATTERN", help="such as 'NP < (PP <# (IN < of))'")
-    add_input_arguments(parser)
-    add_pattern_options(parser)
     parser.add_argument(
-        "--count", action="store_true", help="print only the number of nodes matched"
+        "pattern", nargs="?", metavar="PATTERN", help="such as 'NP < (PP <# (IN < of))'"
     )
+    add_input_arguments(parser)
+    add_patterns_file(parser)
+    add_pattern_options(parser)
+    parser.add_argument("--format", choices=["lines", "csv"], help="csv: a row for each match")
     parser.add_argument(
         "--words", action="store_true", help="print each match's words, not brackets"
     )
-
-
-def run(args: argparse.Namespace) -> None:
-    pattern = Pattern(args.pattern, head_rules=args.head_rules)
-    matches = (
-        (place, node) for place, tree in Inputs(args).all_trees() for node in pattern.findall(tree)
+    other = parser.add_mutually_exclusive_group()
+    other.add_argument(
+        "--count", action="store_true", help="print only the number of nodes matched"
     )
-    if args.count:
-        print(sum(1 for _ in matches))
-        return
-    for place, node in matches:
-        print(f"{place}\t{' '.join(' '.join(node.words).split()) if args.words else node}")
+    other.add_argument(
+        "--per-essay", action="store_true", help="a table of each essay's counts and rates"
+    )
+    other.add_argument(
+        "--frequencies", action="store_true", help="a table of how often each wording matches"
+    )
+    add_word_count(parser)
+    add_table_output(parser)
+
+
+def _hint(text: str, args: argparse.Namespace) -> None:
+    if hint := hint_for(text, functions=args.functions, raw=args.raw):
+        tell(f"hint: {hint}")
+
+
+def make_pattern(text: str, inputs: Inputs, args: argparse.Namespace) -> Pattern:
+    pattern = Pattern(text, head_rules=inputs.head_rules(), functions=args.functions or args.raw)
+    _hint(text, args)
+    return pattern
+
+
+def read_patterns(inputs: Inputs, args: argparse.Namespace, built_in: Iterable[str] = ()) -> Named:
+    lines = checked_lines(read_lines(Source.of(args.patterns)), args.patterns, None)
+    options: dict[str, Any] = {
+        "head_rules": inputs.head_rules(),
+        "functions": args.functions or args.raw,
+    }
+    named = read_named(lines, args.patterns, built_in, **options)
+    for pattern in named.patterns.values():
+        _hint(pattern.text, args)
+    return named
+
+
+def _print(inputs: Inputs, patterns: dict[str, Pattern], args: argparse.Namespace) -> None:
+    matches = (
+        (name, place, node)
+        for place, tree, _ in inputs.trees()
+        for name, pattern in patterns.items()
+        for node in pattern.findall(tree)
+    )
+    with atomic_write(args.output) as stream:
+        if args.count:
+            counts = Counter(name for name, _, _ in matches)
+            stream.writelines(f"{name}\t" * bool(name) + f"{counts[name]}\n" for name in patterns)
+        for name, place, node in matches:
+            words = " ".join(" ".join(node.words).split()) if args.words else None
+            shown = words or node.to_string(functions=args.functions or args.raw)
+            stream.write("\t".join(filter(None, [place, name, shown])) + "\n")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.patterns and args.pattern is not None:
+        args.files.insert(0, args.pattern)
+    elif not args.patterns and args.pattern is None:
+        raise DelimError("give a pattern and then the files, or --patterns FILE")
+    inputs = Inputs(args)
+    if args.patterns:
+        patterns = read_patterns(inputs, args, study.BUILT_IN_COUNTS).patterns
+    else:
+        patterns = {"": make_pattern(args.pattern, inputs, args)}
+    if args.frequencies:
+        return inputs.tally(Frequencies(patterns))
+    if args.per_essay:
+        columns = study.RATE_COLUMNS["" in patterns :]
+        return inputs.tabulate(columns, lambda e: study.rate_rows(e, patterns, args.word_count))
+    is_table = args.output != STDIN and args.output.lower().endswith((".csv", ".xlsx"))
+    if not args.count and (args.format == "csv" or args.format is None and is_table):
+        rows = partial(study.match_rows, patterns=patterns, functions=args.functions)
+        return inputs.tabulate(study.match_columns(patterns), rows)
+    _print(inputs, patterns, args)
+    return 0

@@ -8,6 +8,7 @@ from ..transitions import get_system
 from ..transitions.system import System
 from ..trees.escapes import escape
 from ..trees.tree import Tree
+from .draw import add_tree_number, chosen
 from .inputs import Inputs, add_input_arguments
 
 _MAX_ITEMS = 60  # of a stack, so that the output stays linear in the size of the tree
@@ -15,6 +16,7 @@ _MAX_ITEMS = 60  # of a stack, so that the output stays linear in the size of th
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
+    add_tree_number(parser)
     parser.add_argument(
         "--system",
         default="delimiter",
@@ -38,7 +40,7 @@ def _shown(item: Any) -> str:
 
 
 def _lines(figures: Iterable[Figure], system: System) -> Iterator[str]:
-    for tree, place, _ in figures:
+    for tree, place, _, _ in figures:
         yield f"# {place}\n"
         actions = system.oracle(tree)
         for step, (action, config) in enumerate(
@@ -53,7 +55,7 @@ def _lines(figures: Iterable[Figure], system: System) -> Iterator[str]:
 
 def run(args: argparse.Namespace) -> None:
     system = get_system(args.system)
-    figures = (Figure(tree, place) for place, tree in Inputs(args).all_trees())
+    figures = chosen((Figure(tree, place) for place, tree, _ in Inputs(args).trees()), args.tree)
     write = derivation_page if args.output.lower().endswith((".html", ".htm")) else _lines
     with atomic_write(args.output) as stream:
         stream.writelines(write(figures, system))

@@ -9,6 +9,7 @@ from spacy.util import load_config
 from thinc.api import Config, ConfigValidationError
 
 from ..errors import DelimError, InputError
+from ..extras import require
 from ..training.loop import MODEL_FOLDER, train
 from .console import tell
 
@@ -47,6 +48,7 @@ def config_errors(path: Path) -> Iterator[None]:
 
 
 def run(args: argparse.Namespace) -> None:
+    require("torch", "train", "training")
     try:
         setup_gpu(args.gpu_id, silent=True)
     except ValueError as error:

@@ -7,15 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from ..errors import InputError
-from ..files import atomic_write
-from .records import Source
-from .worker import Result
+from ..files import Source, atomic_write
 
 FORMAT_VERSION = 1
-_MANIFEST, _LOCK = ".manifest.json", ".lock"
+MANIFEST, _LOCK = ".manifest.json", ".lock"
 
 
 def digest_of(source: Source) -> str:
@@ -36,23 +32,25 @@ class OutputFolder:
     @contextmanager
     def claimed(self, settings: dict[str, Any], sources: Iterable[Source]) -> Iterator[None]:
         """Hold the folder for one run, which must be a new one or the one that was there."""
+        from filelock import FileLock, Timeout
+
         manifest = {
             "version": FORMAT_VERSION,
             "settings": settings,
             "input": {s.name: digest_of(s) for s in sources},
         }
         self.path.mkdir(parents=True, exist_ok=True)
-        is_new = not (self.path / _MANIFEST).exists()
+        is_new = not (self.path / MANIFEST).exists()
         if is_new and any(not file.name.startswith(".") for file in self.path.iterdir()):
             raise self._refusal("the folder holds other files")
         try:
             with FileLock(self.path / _LOCK, timeout=0):
                 for draft in self.path.glob(".*.part"):
                     draft.unlink()
-                if (self.path / _MANIFEST).exists():
+                if (self.path / MANIFEST).exists():
                     self._check(manifest)
                 else:
-                    with atomic_write(self.path / _MANIFEST) as stream:
+                    with atomic_write(self.path / MANIFEST) as stream:
                         json.dump(manifest, stream, indent=1)
                 yield
         except Timeout:
@@ -63,12 +61,12 @@ class OutputFolder:
 
     def _check(self, manifest: dict[str, Any]) -> None:
         try:
-            former = json.loads((self.path / _MANIFEST).read_bytes())
+            former = json.loads((self.path / MANIFEST).read_bytes())
             if former["version"] > FORMAT_VERSION:
                 raise self._refusal("a newer release of spacy-delim began this run")
-            parts = [(former[part], manifest[part]) for part in ("settings", "input")]
-        except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
-            raise self._refusal(f"{_MANIFEST} is damaged") from None
+            parts = [({**former[part]}, manifest[part]) for part in ("settings", "input")]
+        except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, RecursionError):
+            raise self._refusal(f"{MANIFEST} is damaged") from None
         for (old, new), cause in zip(
             parts, ("it began with another {}", "the input {} has changed")
         ):
@@ -82,9 +80,9 @@ class OutputFolder:
     def is_done(self, number: int) -> bool:
         return self._file(number, self._suffix).exists()
 
-    def write(self, number: int, result: Result) -> None:
-        log = "".join(f"{fault}\n" for fault in result.faults).encode("utf-8", "backslashreplace")
-        files = {".errors.log": log, **result.files} if log else result.files
+    def write(self, number: int, files: dict[str, bytes], faults: list[str]) -> None:
+        log = "".join(f"{fault}\n" for fault in faults).encode("utf-8", "backslashreplace")
+        files = {".errors.log": log, **files} if log else files
         for suffix, content in files.items():
             self._write(self._file(number, suffix), content)
 

@@ -7,6 +7,7 @@ from typing import Any
 from unittest.mock import patch
 
 from ..errors import DelimError
+from ..extras import require
 
 LOCAL = "local"
 # Ray reads this as it is imported, in each of its processes. It then binds loopback alone.
@@ -21,12 +22,9 @@ def ray_session(address: str, workers: int | None) -> Iterator[Any]:
     with ExitStack() as stack:
         environment = {"RAY_USAGE_STATS_ENABLED": "0", **(_ONE_MACHINE if address == LOCAL else {})}
         stack.enter_context(patch.dict(os.environ, environment))
-        try:
-            import ray
-        except ImportError:
-            raise DelimError(
-                '--ray needs Ray: in the source folder, run pip install ".[ray]"'
-            ) from None
+        require("ray", "ray", "--ray")
+        import ray
+
         options: dict[str, Any] = {}
         if address == LOCAL:
             options = {"num_cpus": workers, "include_dashboard": False, **_NO_ACCELERATORS}

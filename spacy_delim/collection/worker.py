@@ -4,18 +4,18 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import srsly
-from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from ..errors import DelimError
-from ..files import json_line
-from ..pipeline.loading import load_pipeline
 from ..pipeline.parser import DelimiterParser
-from ..pipeline.streaming import parse_text, sentences_in
+from .exact_json import json_line, plain
+from .parsing import TextParser, sentence_record
+from .pieces import pieces
 from .records import Record, Shard
+from .rows import with_field
 
 SUFFIXES = {"jsonl": ".jsonl", "brackets": ".mrg", "docbin": ".spacy"}
 _LONG_RECORD = 200_000  # characters; a longer one is parsed piece by piece
@@ -24,8 +24,10 @@ _LONG_RECORD = 200_000  # characters; a longer one is parsed piece by piece
 class Job(NamedTuple):
     model: str
     beam_width: int | None
+    line_ends: bool
     digest: str
     format: str
+    functions: bool
 
 
 class Result(NamedTuple):
@@ -34,11 +36,12 @@ class Result(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def load_model(model: str, beam_width: int | None) -> tuple[Language, str]:
+def load_model(model: str, beam_width: int | None, line_ends: bool) -> tuple[TextParser, str]:
     """The pipeline, once for each process, and a digest of all that decides its output."""
     if torch := sys.modules.get("torch"):  # its sums would round differently with more threads
         torch.set_num_threads(1)
-    nlp = load_pipeline(model, beam_width)
+    parser = TextParser(model, beam_width, line_ends=line_ends)
+    nlp = parser.nlp
     digest = hashlib.sha256(nlp.tokenizer.to_bytes(exclude=["vocab"]))  # type: ignore[union-attr]
     for name, component in nlp.pipeline:
         digest.update(name.encode())
@@ -46,27 +49,25 @@ def load_model(model: str, beam_width: int | None) -> tuple[Language, str]:
             digest.update(component._network.digest() + str(component.beam_width).encode())
         elif hasattr(component, "to_bytes"):
             digest.update(component.to_bytes(exclude=["vocab"]))
-    return nlp, digest.hexdigest()
+    return parser, digest.hexdigest()
 
 
 def process_shard(job: Job, shard: Shard) -> Result:
-    nlp, digest = load_model(job.model, job.beam_width)
+    parser, digest = load_model(job.model, job.beam_width, job.line_ends)
     if digest != job.digest:
         raise DelimError(f"the model {job.model} is not the same on every worker")
     faults = list(shard.faults)
-    # Without the zone, the vocabulary would keep every spelling of the collection.
-    with nlp.memory_zone():
-        write = _docbin if job.format == "docbin" else _lines
-        return Result(write(nlp, shard.records, job.format, faults), faults)
+    write = _docbin if job.format == "docbin" else _lines
+    return Result(write(parser, shard.records, job, faults), faults)
 
 
 def _docs(
-    nlp: Language, records: list[Record], faults: list[str], longest: float
+    parser: TextParser, records: list[Record], faults: list[str], longest: float
 ) -> Iterator[tuple[Record, Doc | None]]:
     """Each record with its Doc, or with None if it is too long to be one."""
     done = 0
     try:
-        docs = iter(nlp.pipe(r.text for r in records if len(r.text) <= longest))
+        docs = parser.docs([r.text for r in records if len(r.text) <= longest])
         for record in records:
             yield record, next(docs) if len(record.text) <= longest else None
             done += 1
@@ -77,49 +78,41 @@ def _docs(
             faults.append(f"{records[0].place}: {type(error).__name__}: {error}")
             return
         for record in records[done:]:
-            yield from _docs(nlp, [record], faults, longest)
-
-
-def _with(fields: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
-    while key in fields:  # a record's own field is never overwritten
-        key = f"_{key}"
-    return {**fields, key: value}
+            yield from _docs(parser, [record], faults, longest)
 
 
 def _lines(
-    nlp: Language, records: list[Record], format: str, faults: list[str]
+    parser: TextParser, records: list[Record], job: Job, faults: list[str]
 ) -> dict[str, bytes]:
     lines: list[str] = []
     trees: list[str] = []
-    for record, doc in _docs(nlp, records, faults, _LONG_RECORD):
-        sentences = parse_text(nlp, [record.text]) if doc is None else sentences_in(doc)
-        if format == "jsonl":
-            lines.append(
-                json_line(_with(record.fields, "sentences", [s.to_json() for s in sentences]))
-            )
+    for record, doc in _docs(parser, records, faults, _LONG_RECORD):
+        parts = (doc for piece in pieces([record.text]) for doc in parser.docs([piece]))
+        sentences = parser.sentences(parts if doc is None else [doc])
+        if job.format == "jsonl":
+            parsed = [sentence_record(sentence, job.functions) for sentence in sentences]
+            lines.append(json_line(with_field(record.fields, "sentences", parsed)))
         else:
-            own = [str(sentence.tree) for sentence in sentences]
-            lines.append(
-                json_line(_with(record.fields, "trees", [len(trees), len(trees) + len(own)]))
-            )
-            trees += own
-    files = {".jsonl": lines} if format == "jsonl" else {".index": lines, ".mrg": trees}
+            first = len(trees)
+            trees += [tree.to_string(functions=job.functions) for _, tree, _ in sentences if tree]
+            lines.append(json_line(with_field(record.fields, "trees", [first, len(trees)])))
+    files = {".jsonl": lines} if job.format == "jsonl" else {".index": lines, ".mrg": trees}
     return {
         suffix: "".join(f"{line}\n" for line in part).encode() for suffix, part in files.items()
     }
 
 
 def _docbin(
-    nlp: Language, records: list[Record], format: str, faults: list[str]
+    parser: TextParser, records: list[Record], job: Job, faults: list[str]
 ) -> dict[str, bytes]:
     docs = DocBin(store_user_data=True)
-    for record, doc in _docs(nlp, records, faults, float("inf")):
+    for record, doc in _docs(parser, records, faults, float("inf")):
         assert doc is not None
         try:
-            srsly.msgpack_dumps(record.fields)
+            srsly.msgpack_dumps(fields := plain(record.fields))
         except (OverflowError, ValueError, TypeError) as error:
             faults.append(f"{record.place}: a DocBin cannot hold one of its fields: {error}")
             continue
-        doc.user_data.update(record.fields)
+        doc.user_data.update(fields)
         docs.add(doc)
     return {".spacy": docs.to_bytes()}

@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import DelimError
-from ..trees.escapes import escape
+from ..trees.escapes import escape, unescape
 from ..trees.tree import Tree
 from .parse import Parse
 from .storage import sentence_starts, set_sentences, write_parses
@@ -46,7 +46,7 @@ def set_trees(doc: Doc, trees: Iterable[Tree | str | None]) -> None:
     for number, (tree, start, end) in enumerate(zip(given, starts, [*starts[1:], len(doc)]), 1):
         found = [word for word in words[start:end] if not word.isspace()]
         expected = [] if tree is None else tree.words
-        if found != expected and list(map(escape, found)) != list(map(escape, expected)):
+        if found != expected and _as_written(found) != _as_written(expected):
             place = next((i for i, (a, b) in enumerate(zip(found, expected)) if a != b), None)
             detail = (
                 f"the sentence has {len(found)} words and the tree {len(expected)}"
@@ -56,6 +56,10 @@ def set_trees(doc: Doc, trees: Iterable[Tree | str | None]) -> None:
             raise DelimError(f"tree {number} does not fit its sentence: {detail}")
         parses.append(Parse(end - start) if tree is None else Parse.of(tree, end - start))
     write_parses(doc, parses)
+
+
+def _as_written(words: list[str]) -> list[str]:
+    return [escape(unescape(word)) for word in words]
 
 
 def _starts(words: list[str], trees: list[Tree | None]) -> list[int]:

@@ -58,7 +58,7 @@ def open_spans(doc: Doc, sentences: Sequence[Stored]) -> Iterator[Span]:
         yield Span(doc, start, end, label, kb_id=parse.head_rules, span_id=header)
         for i, tag in zip(tokens, parse.tags):
             yield Span(doc, i, i + 1, tag, span_id=next(codes, 0))
-        for (label, a, b), functions in zip(parse.brackets, _functions(parse)):
+        for (label, a, b), functions in zip(parse.brackets, parse.each_phrases_functions):
             kb_id = _SEPARATOR.join(functions) or 0
             yield Span(
                 doc, tokens[a], tokens[b - 1] + 1, label, kb_id=kb_id, span_id=next(codes, 0)
@@ -153,13 +153,9 @@ def _read_format_1(spans: Sequence[Span]) -> Stored:
     return Stored(Parse(n_tokens, tags, brackets, confidence), checksum)
 
 
-def _functions(parse: Parse) -> Sequence[tuple[str, ...]]:
-    return parse.functions or [()] * len(parse.brackets)
-
-
 def _node_checksum(parse: Parse) -> int:
     return (
-        zlib.crc32(srsly.msgpack_dumps([parse.tags, parse.brackets, _functions(parse)]))
+        zlib.crc32(srsly.msgpack_dumps([parse.tags, parse.brackets, parse.each_phrases_functions]))
         & FIELD_MASK
     )
 

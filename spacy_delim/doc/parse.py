@@ -40,6 +40,10 @@ class Parse(NamedTuple):
         functions = [node.functions for node in post_order(tree) if node.children]
         return cls(n_tokens or len(tags), tags, tree.brackets(), None, functions * any(functions))
 
+    @property
+    def each_phrases_functions(self) -> Sequence[tuple[str, ...]]:
+        return self.functions or [()] * len(self.brackets)
+
     def to_tree(self, words: Sequence[str]) -> Tree:
         tagged = [Tree(tag, word=word) for tag, word in zip(self.tags, words)]
         tree = assemble(tagged, self.brackets)

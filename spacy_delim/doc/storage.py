@@ -100,11 +100,15 @@ def _checksums(doc: Doc, lengths: Sequence[int]) -> list[int]:
     return [crc32(spellings[8 * a : 8 * b]) & FIELD_MASK for a, b in zip(bounds, bounds[1:])]
 
 
+def check_lengths(lengths: Sequence[int]) -> None:
+    if max(lengths, default=0) > MAX_SENTENCE_TOKENS:
+        raise DelimError(f"a sentence may have at most {MAX_SENTENCE_TOKENS:,} tokens")
+
+
 def write_parses(doc: Doc, parses: Sequence[Parse]) -> None:
     """Store one Parse for each sentence, and settle any boundaries that are undecided."""
     lengths = [parse.n_tokens for parse in parses]
-    if max(lengths, default=0) > MAX_SENTENCE_TOKENS:
-        raise DelimError(f"a sentence may have at most {MAX_SENTENCE_TOKENS:,} tokens")
+    check_lengths(lengths)
     if not doc.has_annotation("SENT_START", require_complete=True):
         set_sentences(doc, lengths)
     doc.spans[KEY] = TreeGroup(doc, list(map(Stored, parses, _checksums(doc, lengths))))

@@ -34,9 +34,11 @@ class Constituent:
 class SentenceView:
     """Holds no reference to the Doc, so that the cache does not keep the Doc alive."""
 
-    def __init__(self, parse: Parse, start: int, texts: list[str], offsets: list[int]) -> None:
+    def __init__(
+        self, parse: Parse, start: int, texts: list[str], offsets: list[int], spaced: bool
+    ) -> None:
         self.parse, self.start, self.end = parse, start, start + parse.n_tokens
-        self._texts, self._offsets = texts, offsets
+        self._texts, self._offsets, self._spaced = texts, offsets, spaced
 
     @cached_property
     def tokens(self) -> Sequence[int]:
@@ -50,9 +52,21 @@ class SentenceView:
         if not self.tokens:
             return None
         tree = self.parse.to_tree([self._texts[i] for i in self.tokens])
+        previous = None
         for leaf, i in zip(leaves(tree), self.tokens):
             leaf._place = (i, self._offsets[i])
+            if self._spaced and previous is not None:
+                leaf._gap = self._between(previous, i)
+            previous = i
         return tree
+
+    def _between(self, first: int, last: int) -> str:
+        """The whitespace between two tokens: any that are whitespace, and the spaces after each."""
+        texts, offsets = self._texts, self._offsets
+        gap = " " * (offsets[first + 1] - offsets[first] - len(texts[first]))
+        for i in range(first + 1, last):
+            gap += texts[i].ljust(offsets[i + 1] - offsets[i])
+        return gap
 
     @cached_property
     def nodes(self) -> dict[Extent, Tree]:
@@ -102,7 +116,7 @@ class DocView:
         # Constituents that have been handed out, by their Spans' token and character offsets.
         self.known: dict[tuple[int, int, int, int], Constituent] = {}
         self.sentences = [
-            SentenceView(parse, start, self._texts, self._offsets)
+            SentenceView(parse, start, self._texts, self._offsets, not doc.has_unknown_spaces)
             for parse, start in zip(parses, self._starts)
         ]
 

@@ -1,12 +1,14 @@
 """EVALB's figures (Sekine and Collins), for trees as they stand in files."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
+from itertools import accumulate, compress
 from typing import Any
 
 from ..trees.cleaning import WRAPPERS
 from ..trees.escapes import escape
 from ..trees.tree import Bracket, Tree, leaves
-from .brackets import Counts, kept_edges, match, ratio, scored_brackets
+from .brackets import Counts, match, ratio, scored_brackets
 from .params import Params
 
 
@@ -20,19 +22,38 @@ class SentenceScore:
     crossing: int = 0
 
 
-def _scored(tree: Tree, params: Params) -> tuple[list[Tree], list[Bracket]]:
+def _scored(
+    tree: Tree, params: Params, spared: Container[int] = ()
+) -> tuple[list[Tree], list[Bracket]]:
     while tree.label in WRAPPERS and len(tree.children) == 1:
         tree = tree.children[0]
     words = leaves(tree)
-    edges = kept_edges((word.label for word in words), params)
-    kept = [word for word in words if word.label not in params.deleted]
-    return kept, scored_brackets(tree.brackets(), edges, params)
+    is_kept = [word.label not in params.deleted or id(word) in spared for word in words]
+    edges = [0, *accumulate(map(int, is_kept))]
+    return list(compress(words, is_kept)), scored_brackets(tree.brackets(), edges, params)
+
+
+def _disputed_quotes(gold: Tree, predicted: Tree, params: Params) -> set[int]:
+    """The ids of quote marks that one tree deletes, and the other keeps under a QUOTE_LABEL."""
+    quotes = ([w for w in leaves(tree) if w.word in ("'", '"', "/")] for tree in (gold, predicted))
+    return {
+        id(word)
+        for pair in zip(*quotes)
+        if all(w.label in params.quotes for w in pair)
+        and sum(w.label in params.deleted for w in pair) == 1
+        for word in pair
+    }
 
 
 def score_sentence(gold: Tree, predicted: Tree | None, params: Params) -> SentenceScore:
     score = SentenceScore(sum(tag not in params.deleted_for_length for tag in gold.tags))
     gold_words, wanted = _scored(gold, params)
     words, found = ([], []) if predicted is None else _scored(predicted, params)
+    if predicted is not None and len(words) != len(gold_words):
+        spared = _disputed_quotes(gold, predicted, params)
+        (gold_words, wanted), (words, found) = (
+            _scored(t, params, spared) for t in (gold, predicted)
+        )
     if not words:
         score.fault, score.skipped = "Skipped: the prediction has no word to score", True
     elif len(words) != len(gold_words):

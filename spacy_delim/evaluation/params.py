@@ -1,9 +1,11 @@
 """EVALB's parameter files."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
-from ..files import checked_lines, read_lines
+from ..files import Source
+from ..lines import checked_lines, read_lines
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,7 @@ class Params:
     cutoff: int = 40
     deleted: frozenset[str] = frozenset()  # a tag here deletes its word too
     deleted_for_length: frozenset[str] = frozenset()
+    quotes: frozenset[str] = frozenset()  # the tags that a parser may confuse on a quote mark
     # Pairs, in both orders. As in EVALB, equality is not transitive.
     equal_labels: frozenset[tuple[str, str]] = field(default_factory=frozenset)
     equal_words: frozenset[tuple[str, str]] = field(default_factory=frozenset)
@@ -36,9 +39,14 @@ _N_VALUES = {
     "LABELED": 1,
     "DELETE_LABEL": 1,
     "DELETE_LABEL_FOR_LENGTH": 1,
+    "QUOTE_LABEL": 1,
     "EQ_LABEL": 2,
     "EQ_WORD": 2,
 }
+
+
+def params_ignoring(params: Params, labels: Iterable[str]) -> Params:
+    return replace(params, deleted=params.deleted.union(labels))
 
 
 def read_params(path: str | None) -> Params:
@@ -46,7 +54,7 @@ def read_params(path: str | None) -> Params:
     if path is None:
         return COLLINS
     found: dict[str, list[list[str]]] = {key: [] for key in _N_VALUES}
-    for number, line in enumerate(checked_lines(read_lines(path), path, None), 1):
+    for number, line in enumerate(checked_lines(read_lines(Source.of(path)), path, None), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         key, *values = line.split()
@@ -68,6 +76,7 @@ def read_params(path: str | None) -> Params:
         cutoff=int(found["CUTOFF_LEN"][-1][0]) if found["CUTOFF_LEN"] else 40,
         deleted=frozenset(label for [label] in found["DELETE_LABEL"]),
         deleted_for_length=frozenset(label for [label] in found["DELETE_LABEL_FOR_LENGTH"]),
+        quotes=frozenset(label for [label] in found["QUOTE_LABEL"]),
         equal_labels=pairs("EQ_LABEL"),
         equal_words=pairs("EQ_WORD"),
     )

@@ -3,7 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 from zlib import crc32
+
+from ..trees.escapes import unescape
 
 # The first features identify the word, and are dropped at times in training.
 N_IDENTITY_FEATURES = 2
@@ -28,15 +31,30 @@ def clip(word: str) -> str:
 
 
 def normalize(word: str) -> str:
-    """One spelling for each kind of quote and dash. Pass a clipped word."""
-    return word.translate(_SAME_MARK).replace("''", '"').replace("\\/", "/")
+    """One spelling for each kind of quote, dash, bracket and accent. Pass a clipped word."""
+    word = unicodedata.normalize("NFC", word)
+    if word.isalnum():
+        return word
+    return unescape(word).translate(_SAME_MARK).replace("''", '"')
 
 
-def _shape(word: str) -> str:
-    classes = (
-        "X" if c.isupper() else "x" if c.islower() else "o" if c.isalpha() else c for c in word
-    )
-    return _LONG_RUN.sub(r"\1\1\1", "".join(classes))
+class _Classes(dict):
+    def __missing__(self, code: int) -> str:
+        c = chr(code)
+        self[code] = "X" if c.isupper() else "x" if c.islower() else "o" if c.isalpha() else c
+        return self[code]
+
+
+_CLASSES = _Classes()
+
+
+def shape_of(word: str) -> str:
+    return _shorten_runs(word.translate(_CLASSES))
+
+
+@lru_cache(maxsize=1 << 12)
+def _shorten_runs(shape: str) -> str:
+    return _LONG_RUN.sub(r"\1\1\1", shape)
 
 
 def spelling_hashes(word: str) -> tuple[int, ...]:
@@ -50,7 +68,7 @@ def spelling_hashes(word: str) -> tuple[int, ...]:
         f"3{lower[-3:]}",
         f"4{lower[-4:]}",
         f"p{lower[:3]}",
-        f"s{_shape(cased)}",
+        f"s{shape_of(cased)}",
         f"c{unicodedata.category(word[0])}{unicodedata.category(word[-1])}",
     )
     return tuple([crc32(feature.encode("utf-8", "replace")) for feature in features])

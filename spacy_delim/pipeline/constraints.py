@@ -1,6 +1,7 @@
 """The spans of a Doc that the parser must make constituents."""
 
 import warnings
+from collections.abc import Sequence
 
 from spacy.tokens import Doc, Span
 
@@ -30,7 +31,7 @@ def given_spans(doc: Doc, key: str) -> list[Span]:
 
 
 def constrained(
-    sentences: list[Sentence], spans: list[Span], *, complain: bool = True
+    sentences: list[Sentence], spans: Sequence[Span], *, complain: bool = True
 ) -> list[Sentence]:
     """The same sentences, each with the spans that lie in it."""
     if not spans:

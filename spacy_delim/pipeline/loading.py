@@ -1,22 +1,20 @@
 """A ready pipeline from a model's name or path."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
-from spacy.tokenizer import Tokenizer
 
 from ..errors import DelimError, InputError
 from ..evaluation.params import COLLINS, Params
 from ..ml.bundled import DESCRIPTION_FILE, build_bundled, bundled_names
 from ..ml.network import Network
 from .parser import DelimiterParser
+from .tokenization import keep_long_runs, split_run_ons
 
 _MAX_CHARACTERS = 2**31 - 1  # spaCy's own limit guards components that need far more memory
-_LONG_RUN = re.compile(r"\S{1000}")
 
 
 def load_pipeline(model: str, beam_width: int | None = None) -> Language:
@@ -24,12 +22,14 @@ def load_pipeline(model: str, beam_width: int | None = None) -> Language:
     if model in bundled_names() or (Path(model) / DESCRIPTION_FILE).is_file():
         nlp = _blank(Network(build_bundled(model), "delimiter").described().conventions.lang)
         nlp.add_pipe("delimiter_parser", config={"model": {"name": model}})
+        if nlp.lang == "en":
+            split_run_ons(nlp.tokenizer)
     elif Path(model).exists() or spacy.util.is_package(model):
         try:
             nlp = spacy.load(model)
         except DelimError:
             raise
-        except (OSError, ValueError) as error:
+        except Exception as error:  # each of a pipeline's files has a reader with errors of its own
             raise InputError(model, None, f"not a whole spaCy pipeline: {error}") from None
     else:
         known = ", ".join(bundled_names())
@@ -38,9 +38,7 @@ def load_pipeline(model: str, beam_width: int | None = None) -> Language:
         raise InputError(model, None, "the pipeline has no delimiter_parser")
     if beam_width is not None:
         parser_of(nlp).beam_width = beam_width
-    if isinstance(nlp.tokenizer, Tokenizer) and nlp.tokenizer.token_match is None:
-        # The tokenizer peels punctuation off a mark at a time, which is quadratic in a long run.
-        nlp.tokenizer.token_match = _LONG_RUN.match
+    keep_long_runs(nlp.tokenizer)
     nlp.max_length = _MAX_CHARACTERS
     return nlp
 

@@ -18,7 +18,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..doc.extensions import warn_of_taken_names
 from ..doc.parse import Parse
-from ..doc.storage import KEY, write_parses
+from ..doc.storage import KEY, check_lengths, write_parses
 from ..errors import DelimError, DivergedError
 from ..ml.bundled import build_bundled, is_shell
 from ..ml.calibration import UNCALIBRATED
@@ -32,7 +32,7 @@ from ..trees.tree import Tree
 from .alignment import sentences_of, training_targets
 from .constraints import constrained, given_spans
 from .parsing import best_parses, best_trees, with_given_tags
-from .segmentation import sentence_lengths
+from .segmentation import Text, sentence_lengths
 from .serialization import Part, Saved
 
 MAX_BEAM_WIDTH = 1024
@@ -155,17 +155,23 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Parse]]:
         """Parse each Doc's sentences without changing the Doc."""
-        cuts = [self._sentences(doc) for doc in docs]
+        cuts = self._sentences(docs)
         sentences = [sentence for cut in cuts for sentence in cut]
         parses = iter(best_parses(self._trained(), sentences, self.beam_width))
         if self.cfg["use_tags"]:
             parses = map(with_given_tags, parses, sentences)
         return [list(islice(parses, len(cut))) for cut in cuts]
 
-    def _sentences(self, doc: Doc) -> list[Sentence]:
-        texts, spans = [token.text for token in doc], self._given_spans(doc)
-        lengths = sentence_lengths(doc, texts, unbroken=spans, line_ends=self.cfg["line_ends"])
-        return constrained(list(sentences_of(doc, lengths, texts)), spans)
+    def _sentences(self, docs: Iterable[Doc]) -> list[list[Sentence]]:
+        texts = [Text(doc, [token.text for token in doc], self._given_spans(doc)) for doc in docs]
+        english = self._network.described().conventions.lang == "en"
+        lengths = sentence_lengths(texts, line_ends=self.cfg["line_ends"], english=english)
+        for own in lengths:
+            check_lengths(own)
+        return [
+            constrained(list(sentences_of(doc, own, tokens)), spans)
+            for (doc, tokens, spans), own in zip(texts, lengths)
+        ]
 
     def _given_spans(self, doc: Doc) -> list[Span]:
         if self.cfg["constraints"] is None:

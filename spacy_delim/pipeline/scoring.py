@@ -6,18 +6,18 @@ sentences need not be the gold ones.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, compress
 from typing import Any
 
 from spacy.training import Example
 
 from ..doc.parse import Parse
 from ..doc.storage import read_parses
-from ..evaluation.brackets import Counts, match, ratio, scored_brackets
-from ..evaluation.params import Params, read_params
+from ..evaluation.brackets import Counts, match, ratio, scored_form
+from ..evaluation.functions import FunctionScores
+from ..evaluation.params import Params, params_ignoring, read_params
 from ..trees.tree import Bracket
-from .alignment import character_offsets, comparable_words, gold_parses
+from .alignment import character_offsets, comparable_words, gold_parses, unannotated_functions
 
 
 class TreeScorer:
@@ -27,64 +27,86 @@ class TreeScorer:
 
     @property
     def params(self) -> Params:
-        params = read_params(self._path)
-        return replace(params, deleted=params.deleted | self._ignored)
+        return params_ignoring(read_params(self._path), self._ignored)
 
     def __call__(self, examples: Iterable[Example], **cfg: Any) -> dict[str, Any]:
-        params = self.params
-        total, tags = Counts(), Counts()
-        by_label: dict[str, Counts] = defaultdict(Counts)
-        n_exact = n_sentences = 0
-        for example in examples:
-            gold, predicted = gold_parses(example), read_parses(example.predicted)
-            gold_offsets, offsets = map(character_offsets, comparable_words(example))
-            gold_tags = [tag for parse in gold for tag in parse.tags]
-            is_scored = (
-                int(tag not in params.deleted)
-                for tag, start, end in zip(gold_tags, gold_offsets, gold_offsets[1:])
-                for _ in range(end - start)
+        return score_examples(examples, self.params)
+
+
+def score_examples(examples: Iterable[Example], params: Params) -> dict[str, Any]:
+    total, tags = Counts(), Counts()
+    by_label: dict[str, Counts] = defaultdict(Counts)
+    functions, n_exact, n_sentences = FunctionScores(), 0, 0
+    for example in examples:
+        gold, predicted = gold_parses(example), read_parses(example.predicted)
+        gold_offsets, offsets = map(character_offsets, comparable_words(example))
+        gold_tags = [tag for parse in gold for tag in parse.tags]
+        is_scored = (
+            int(tag not in params.deleted)
+            for tag, start, end in zip(gold_tags, gold_offsets, gold_offsets[1:])
+            for _ in range(end - start)
+        )
+        scored_before = [0, *accumulate(is_scored)]
+        wanted, gold_functions = _by_sentence(
+            gold, [scored_before[i] for i in gold_offsets], params
+        )
+        found, found_functions = _by_sentence(
+            predicted, [scored_before[i] for i in offsets], params
+        )
+        all_wanted, all_found = _flat(wanted), _flat(found)
+        pairs = match(all_wanted, all_found, params)
+        total.add(Counts(len(pairs), len(all_wanted), len(all_found)))
+        functions.add(
+            ((gold_functions[g], found_functions[i]) for i, g in pairs.items()),
+            unannotated_functions(example.reference, _flat(found_functions)),
+        )
+        for label, _, _ in all_wanted:
+            by_label[label].gold += 1
+        for i, (label, _, _) in enumerate(all_found):
+            by_label[all_wanted[pairs[i]][0] if i in pairs else label].add(
+                Counts(matched=i in pairs, predicted=1)
             )
-            scored_before = [0, *accumulate(is_scored)]
-            wanted = _by_sentence(gold, [scored_before[i] for i in gold_offsets], params)
-            found = _by_sentence(predicted, [scored_before[i] for i in offsets], params)
-            all_wanted, all_found = _flat(wanted), _flat(found)
-            pairs = match(all_wanted, all_found, params)
-            total.add(Counts(len(pairs), len(all_wanted), len(all_found)))
-            for label, _, _ in all_wanted:
-                by_label[label].gold += 1
-            for i, (label, _, _) in enumerate(all_found):
-                by_label[all_wanted[pairs[i]][0] if i in pairs else label].add(
-                    Counts(matched=i in pairs, predicted=1)
-                )
-            found_by_extent = {brackets[-1][1:]: brackets for brackets in found if brackets}
-            for brackets in filter(None, wanted):
-                other = found_by_extent.get(brackets[-1][1:], [])
-                n_exact += len(brackets) == len(other) == len(match(brackets, other, params))
-                n_sentences += 1
-            guesses = set(zip((t for parse in predicted for t in parse.tags), offsets, offsets[1:]))
-            right = guesses.intersection(zip(gold_tags, gold_offsets, gold_offsets[1:]))
-            tags.add(Counts(matched=len(right), gold=len(gold_tags)))
-        return {
-            "const_f": total.f1,
-            "const_p": total.precision,
-            "const_r": total.recall,
-            "const_tag_acc": tags.recall,
-            "const_exact": ratio(n_exact, n_sentences),
-            "const_per_type": {
-                label: {"p": counts.precision, "r": counts.recall, "f": counts.f1}
-                for label, counts in sorted(by_label.items())
-            },
-        }
+        found_by_extent = {brackets[-1][1:]: brackets for brackets in found if brackets}
+        for brackets in filter(None, wanted):
+            other = found_by_extent.get(brackets[-1][1:], [])
+            n_exact += len(brackets) == len(other) == len(match(brackets, other, params))
+            n_sentences += 1
+        guesses = set(zip((t for parse in predicted for t in parse.tags), offsets, offsets[1:]))
+        right = guesses.intersection(zip(gold_tags, gold_offsets, gold_offsets[1:]))
+        tags.add(Counts(matched=len(right), gold=len(gold_tags)))
+    return {
+        "const_f": total.f1,
+        "const_p": total.precision,
+        "const_r": total.recall,
+        "const_tag_acc": tags.recall,
+        "const_exact": ratio(n_exact, n_sentences),
+        "const_per_type": _per_type(by_label),
+        "const_function_f": functions.total.f1 if functions.by_tag else None,
+        "const_function_per_type": _per_type(functions.by_tag) or None,
+    }
 
 
-def _by_sentence(parses: Sequence[Parse], edges: list[int], params: Params) -> list[list[Bracket]]:
+def _per_type(by_label: dict[str, Counts]) -> dict[str, dict[str, float]]:
+    return {
+        label: {"p": counts.precision, "r": counts.recall, "f": counts.f1}
+        for label, counts in sorted(by_label.items())
+    }
+
+
+def _by_sentence(
+    parses: Sequence[Parse], edges: list[int], params: Params
+) -> tuple[list[list[Bracket]], list[tuple[str, ...]]]:
+    """Each sentence's scored brackets, and the function tags of them all."""
+    functions: list[tuple[str, ...]] = []
     sentences, first = [], 0
     for parse in parses:
         own = edges[first : first + len(parse.tags) + 1]
-        sentences.append(scored_brackets(parse.brackets, own, params))
+        forms = [scored_form(bracket, own, params) for bracket in parse.brackets]
+        sentences.append([form for form in forms if form])
+        functions += compress(parse.each_phrases_functions, forms)
         first += len(parse.tags)
-    return sentences
+    return sentences, functions
 
 
-def _flat(sentences: list[list[Bracket]]) -> list[Bracket]:
-    return [bracket for brackets in sentences for bracket in brackets]
+def _flat(groups: Sequence[Sequence[Any]]) -> list[Any]:
+    return [item for group in groups for item in group]

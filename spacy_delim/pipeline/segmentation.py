@@ -1,106 +1,114 @@
-"""Sentence boundaries, for Docs that have none."""
+"""Sentence boundaries: those that a Doc has, those that its layout gives, and the model's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count
+from typing import NamedTuple
 
+import numpy
+from spacy.attrs import SENT_START, SPACY
 from spacy.pipeline import Sentencizer
+from spacy.tokens import Doc, Span
+
+from ..doc.storage import sentence_starts
+from ..ml.boundaries import Paragraph, bundled_weights, has_line_end, score_starts
 
 # Text with no boundary for this long is no sentence, and is cut to bound its cost.
 MAX_TOKENS = 1000
+_CHUNK_WORDS = 4096
 
-_FINAL_MARKS = "".join(Sentencizer.default_punct_chars)
-_CLOSERS = frozenset([*")]}”’»›」』）】", "''"])
-_EITHER_QUOTE = frozenset("\"'")
-_CONTINUERS = frozenset(",;:")
 _BLANK_LINE = re.compile(r"(\r\n|\n|\r(?!\n))[^\S\r\n]*[\r\n]|[\u2029\f]")
-_LIST_MARK = re.compile(r"[-*•‣◦]|\d{1,2}[.)]?")
-# A word such as "U.S." or "etc." keeps its full stop, so only the next word shows a boundary.
-_TITLES = frozenset(["Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St.", "vs.", "v.", "e.g.", "i.e."])
-_SENTENCE_OPENERS = frozenset(
-    """
-    The This That These Those There It He She We They You But However Then Our His Her Their
-    What When Why How If In
-    """.split()
-)
-# Abbreviations from which spaCy's tokenizer splits the full stop.
-_BEFORE_NUMBER = frozenset(["no", "nos", "fig", "figs", "eq", "p", "pp", "vol", "art", "sec", "ch"])
-_NEVER_FINAL = frozenset(["approx", "cf", "viz", "Capt", "Col", "Lt", "Sgt", "Hon", "Fr"])
+_FINAL_MARKS = "".join(Sentencizer.default_punct_chars) + "…"
+# The stops of other scripts, such as 。 and ।, which end no abbreviation.
+_SURE_STOPS = frozenset(_FINAL_MARKS) - frozenset(".!?…")
+_CLOSERS = ")]}”’»›」』）】\"'"
 
 
-def find_sentence_starts(words: Sequence[str], spaces: Sequence[bool]) -> list[int]:
-    """The first token of each sentence. Whitespace stays with the sentence before it."""
-    starts = [0] if words else []
-    ending = ""  # the mark that may have ended the sentence
-    quoted = False  # a closing quote or bracket has followed that mark
-    paragraph_ended = open_quote = False
-    n_words = 0
-    for i, word in enumerate(words):
-        if word.isspace():
-            paragraph_ended |= n_words > 0 and bool(_BLANK_LINE.search(word))
-            continue
-        if paragraph_ended or i - starts[-1] >= MAX_TOKENS and n_words:
-            begins, open_quote = True, False
-        elif not ending:
-            begins = n_words > 0 and _starts_list_item(words, i)
-        elif _closes(words, spaces, i, open_quote):
-            quoted, open_quote = True, open_quote != (word == '"')
-            continue
-        else:
-            begins = _begins_after(ending, quoted, word)
-        if begins:
-            starts.append(i)
-            n_words = 0
-        n_words += 1
-        open_quote ^= word == '"'
-        paragraph_ended = quoted = False
-        ending = _ending(words, i, n_words) if word[-1] in _FINAL_MARKS or word == "…" else ""
-    return starts
+class Text(NamedTuple):
+    doc: Doc
+    tokens: list[str]
+    unbroken: Sequence[Span] = ()  # spans that no undecided boundary may cut
 
 
-def _ending(words: Sequence[str], i: int, n_words: int) -> str:
-    word = words[i]
-    if word == "." and n_words > 1:
-        before, after = words[i - 1], words[i + 1] if i + 1 < len(words) else ""
-        if before in _NEVER_FINAL or before.lower() in _BEFORE_NUMBER and after[:1].isdigit():
-            return ""
-        if n_words == 2 and before.isdigit() and len(before) <= 2:  # "1. Preheat the oven."
-            return ""
-    return "" if word in _TITLES else word
+def paragraphs_of(text: Text) -> Iterator[tuple[list[int], Paragraph]]:
+    """Each paragraph, with its words' places in the Doc."""
+    tokens = text.tokens
+    gaps = ["", *map(("", " ").__getitem__, text.doc.to_array(SPACY).tolist())]  # before each token
+    is_word, cuts = numpy.ones(len(tokens), bool), []
+    for i in compress(count(), map(str.isspace, tokens)):
+        is_word[i], gaps[i + 1] = False, gaps[i] + tokens[i] + gaps[i + 1]
+        if i + 1 < len(tokens) and not tokens[i + 1].isspace() and _BLANK_LINE.search(gaps[i + 1]):
+            cuts.append(i)
+    for start, end in zip([0, *cuts], [*cuts, len(tokens)]):
+        if places := (start + is_word[start:end].nonzero()[0]).tolist():
+            yield places, Paragraph([tokens[i] for i in places], [gaps[i] for i in places])
 
 
-def _closes(words: Sequence[str], spaces: Sequence[bool], i: int, open_quote: bool) -> bool:
-    if words[i] not in _EITHER_QUOTE:
-        return words[i] in _CLOSERS
-    space_before = spaces[i - 1] or words[i - 1].isspace()
-    if space_before and spaces[i]:  # ready-made tokens tell nothing by their spacing
-        return open_quote and words[i] == '"'
-    return not space_before
+def sentence_lengths(texts: Sequence[Text], *, line_ends: bool, english: bool) -> list[list[int]]:
+    """In tokens, for each text. Whitespace stays with the sentence before it."""
+    undecided = [[] if _is_decided(text.doc) else list(paragraphs_of(text)) for text in texts]
+    guesses = _guess((p for own in undecided for _, p in own), line_ends, english)
+    lengths = []
+    for text, paragraphs in zip(texts, undecided):
+        found = [places[i] for (places, _), own in zip(paragraphs, guesses) for i in own]
+        starts = _reconcile(text, found[1:]) if paragraphs else sentence_starts(text.doc)
+        lengths.append([b - a for a, b in zip(starts, [*starts[1:], len(text.tokens)])])
+    return lengths
 
 
-def _begins_after(ending: str, quoted: bool, word: str) -> bool:
-    if word in _CONTINUERS or not word.strip(_FINAL_MARKS):
-        return False
-    if ending in ("...", "…"):
-        return word[0].isupper() and word != "I"
-    if ending.strip(_FINAL_MARKS):  # an abbreviation
-        return word in _SENTENCE_OPENERS
-    return not (quoted and word[0].islower())  # "Really?" she said.
+def _is_decided(doc: Doc) -> bool:
+    return "sents" in doc.user_hooks or doc.has_annotation("SENT_START", require_complete=True)
 
 
-def _starts_list_item(words: Sequence[str], i: int) -> bool:
-    if "\n" not in words[i - 1] or not _LIST_MARK.fullmatch(words[i]) or i + 2 >= len(words):
-        return False
-    if words[i].isdigit():
-        # A hard-wrapped sentence may end in a number too, so a colon must announce the list.
-        return words[i + 1] in (".", ")") and words[i - 2] == ":"
-    return words[i] != "-" or not words[i + 1][0].islower() or words[i - 2] == ":"
+def _guess(paragraphs: Iterable[Paragraph], line_ends: bool, english: bool) -> Iterator[list[int]]:
+    """For each paragraph, the words that start a sentence."""
+    for group in _chunks(paragraphs):
+        logits = score_starts(bundled_weights(), group)
+        for paragraph in group:
+            starts, logits = logits[: len(paragraph.words)] > 0, logits[len(paragraph.words) :]
+            if not english or not all(map(str.isascii, paragraph.words)):
+                _mind_the_marks(paragraph, starts, english)
+            if line_ends:
+                starts |= list(map(has_line_end, paragraph.gaps))
+            starts[0] = True
+            yield numpy.flatnonzero(starts).tolist()
 
 
-def sentence_lengths(doc, texts, *, unbroken, line_ends):
-    from ..doc.storage import sentence_starts
+def _chunks(paragraphs: Iterable[Paragraph]) -> Iterator[list[Paragraph]]:
+    group, size = [], 0
+    for paragraph in paragraphs:
+        group.append(paragraph)
+        size += len(paragraph.words)
+        if size >= _CHUNK_WORDS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
-    if doc.has_annotation("SENT_START") or "sents" in doc.user_hooks:
-        starts = sentence_starts(doc)
-    else:
-        starts = find_sentence_starts(texts, doc.to_array("SPACY").tolist())
-    return [b - a for a, b in zip(starts, [*starts[1:], len(doc)])]
+
+def _mind_the_marks(paragraph: Paragraph, starts: numpy.ndarray, english: bool) -> None:
+    """The model knows English. In other languages, a sentence ends only at a stop or a line end."""
+    stop = ""
+    for i, (word, gap) in enumerate(zip(*paragraph)):
+        if stop in _SURE_STOPS:
+            starts[i] = bool(word.strip(_CLOSERS + _FINAL_MARKS))
+        elif not english and not stop and not has_line_end(gap):
+            starts[i] = False
+        if bare := word.rstrip(_CLOSERS):
+            stop = bare[-1] if bare[-1] in _FINAL_MARKS else ""
+
+
+def _reconcile(text: Text, guesses: list[int]) -> list[int]:
+    """Flags that are set come first, then the unbroken spans, and then the guesses."""
+    flags = text.doc.to_array(SENT_START).view("int64")
+    for span in text.unbroken:
+        inside = flags[span.start + 1 : span.end]
+        inside[inside == 0] = -1
+    flags[[i for i in guesses if flags[i] == 0]] = 1
+    flags[0] = 1
+    starts = numpy.flatnonzero(flags == 1).tolist()
+    for start, end in zip(starts, [*starts[1:], len(flags)]):
+        for i in range(start + MAX_TOKENS, end):
+            if i - start >= MAX_TOKENS and flags[i] == 0 and not text.tokens[i].isspace():
+                flags[start := i] = 1
+    return numpy.flatnonzero(flags == 1).tolist()

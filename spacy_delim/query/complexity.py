@@ -1,12 +1,17 @@
 """Syntactic complexity: Lu's (2010) counts and indices, Yngve and Frazier scores, tree size."""
 
+import re
 from collections import Counter
+from collections.abc import Collection
+from functools import cache
 from typing import Any
 
 from ..errors import DelimError
 from ..trees.cleaning import category
+from ..trees.escapes import escape
 from ..trees.heads import get_head_rules
-from .matching import Search
+from . import fine as fine_counts
+from .matching import Part, Search
 from .syntax import parse_pattern
 from .targets import targets
 
@@ -22,67 +27,121 @@ _PUNCTUATION = r"/^([^A-Za-z]+|-[A-Z]+-|HYPH|NFP|PU)$/"
 # Lu's definitions, in Tregex. A count is the sum of its patterns' distinct matches.
 DEFINITIONS = {
     "W": [f"!{_PUNCTUATION} < (__ !< __)"],
-    "S": ["ROOT !> __"],
+    "S": ["_ROOT_"],
     "VP": ["VP > S|SINV|SQ", f"{_FINITE} > (SQ !< VP)"],
     "C": [_CLAUSE, f"FRAG > ROOT !<< ({_CLAUSE})"],
     "T": [_T_UNIT, f"FRAG > ROOT !<< ({_T_UNIT})"],
     "DC": [_DEPENDENT_CLAUSE],
     "CT": [f"{_T_UNIT} << ({_DEPENDENT_CLAUSE})"],
-    "CP": ["ADJP|ADVP|NP|VP < CC"],
+    "CP": ["ADJP|ADVP|NP|NML|VP < CC"],
     "CN": [
         "NP !> NP [<< JJ|POS|PP|S|VBG | << (NP $++ NP !$+ CC)]",
         "SBAR [<# WHNP | <# (IN < That|that|For|for) | <, S] [$+ VP | > VP]",
         "S < (VP <# VBG|TO) $+ VP",
     ],
 }
-_PATTERNS = {name: list(map(parse_pattern, texts)) for name, texts in DEFINITIONS.items()}
+COUNTS = (*DEFINITIONS, *fine_counts.DEFINITIONS)
+WORD_COUNTS = ("tokens", "l2sca", "spaces")
+_L2SCA_TAG = re.compile(r"[A-Z]+\$?")
 _RATIOS = ("C/S", "VP/T", "C/T", "DC/C", "DC/T", "T/S", "CT/T", "CP/T", "CP/C", "CN/T", "CN/C")
 INDICES = {"MLS": "W/S", "MLT": "W/T", "MLC": "W/C", **{ratio: ratio for ratio in _RATIOS}}
-_MEANS = {"yngve_mean": "yngve/W", "frazier_mean": "frazier/W", "depth_mean": "depth/S"}
+_MEANS = {"yngve_mean": "yngve/tokens", "frazier_mean": "frazier/tokens", "depth_mean": "depth/S"}
 _MAXIMA = ("yngve_max", "frazier_max", "depth_max")
 MEASURES = (*DEFINITIONS, *INDICES, *_MEANS, *_MAXIMA, "phrases", "nodes")
+FINE_MEASURES = tuple(fine_counts.DEFINITIONS)
 _SENTENCE_LABELS = frozenset(["S", "SBAR", "SBARQ", "SINV", "SQ"])
 
 
-def measure(item: Any) -> dict[str, float | None]:
+@cache
+def _patterns(name: str) -> list[Part]:
+    return list(map(parse_pattern, (DEFINITIONS | fine_counts.DEFINITIONS)[name]))
+
+
+def _select(t: Search, name: str) -> list[int]:
+    return [node for pattern in _patterns(name) for node in pattern.select(t)]
+
+
+def measure(item: Any, *, words: str = "tokens", fine: bool = False) -> dict[str, float | None]:
     """Every measure of a Tree, a sentence, a Doc, or an iterable of these, taken as one text.
 
     A ratio whose denominator is zero is None.
     """
+    return measure_with(item, words=words, fine=fine, punctuation=None)
+
+
+def measure_with(
+    item: Any, *, words: str, fine: bool, punctuation: Collection[str] | None
+) -> dict[str, float | None]:
+    """`punctuation` gives a model's own tags for it, besides Penn's."""
+    if words not in WORD_COUNTS:
+        raise DelimError(f"words are counted as {', '.join(WORD_COUNTS)}, not as {words!r}")
     totals: Counter[str] = Counter()
-    maxima = dict.fromkeys(_MAXIMA, 0.0)
-    for target in targets(item, get_head_rules("collins")):
+    maxima, rules = dict.fromkeys(_MAXIMA, 0.0), get_head_rules("collins")
+    for target in targets(item, rules):
         t = target.nodes
         if not target.inside([0]):
             raise DelimError("measure takes whole sentences; for a phrase, pass span._.tree")
-        for name, patterns in _PATTERNS.items():
-            totals[name] += sum(len(pattern.select(t)) for pattern in patterns)
-        n_phrases = sum(bool(tree.children) for tree in t.trees[1:])
-        totals.update(phrases=n_phrases, nodes=n_phrases + len(t.words))
-        for name, scores in _word_scores(t).items():
+        tokens = _tokens(t, punctuation or ())
+        n_phrases = len(t.trees) - 1 - 2 * len(t.words)
+        counts = {name: len(_select(t, name)) for name in DEFINITIONS if name != "W"}
+        totals.update(counts, tokens=len(tokens), phrases=n_phrases, nodes=n_phrases + len(t.words))
+        totals["W"] += len(tokens) if words == "tokens" else _other_word_count(t, words)
+        for name, scores in _word_scores(t, tokens).items():
             totals[name] += sum(scores)  # type: ignore[assignment]
             maxima[f"{name}_max"] = max([maxima[f"{name}_max"], *scores])
+        if fine:
+            tagged = Search(t.trees[0], rules, True)
+            totals.update({name: len(_select(tagged, name)) for name in FINE_MEASURES})
+            totals["functions"] += any(tree.functions for tree in t.trees)
     values: dict[str, float | None] = {name: maxima.get(name, totals[name]) for name in MEASURES}
     for name, ratio in (INDICES | _MEANS).items():
         above, below = ratio.split("/")
         values[name] = totals[above] / totals[below] if totals[below] else None
+    for name in FINE_MEASURES if fine else ():
+        is_known = totals["functions"] or name not in fine_counts.NEED_FUNCTIONS
+        values[name] = totals[name] if is_known else None
     return values
 
 
+def count_words(trees: Any, words: str) -> int:
+    searches = (target.nodes for target in targets(trees, get_head_rules("collins")))
+    return sum(
+        len(_tokens(t, ())) if words == "tokens" else _other_word_count(t, words) for t in searches
+    )
+
+
 def counted(item: Any, name: str) -> list[Any]:
-    """The Trees or Spans behind one of `measure`'s nine counts."""
-    if name not in _PATTERNS:
-        raise DelimError(f"no count is called {name!r}; choose from {', '.join(_PATTERNS)}")
+    """The Trees or Spans behind one of `measure`'s counts."""
+    if name not in COUNTS:
+        raise DelimError(f"no count is called {name!r}; choose from {', '.join(COUNTS)}")
+    found = targets(item, get_head_rules("collins"), name in FINE_MEASURES)
     return [
-        target.result(node)
-        for target in targets(item, get_head_rules("collins"))
-        for node in target.inside(n for p in _PATTERNS[name] for n in p.select(target.nodes))
+        target.result(n) for target in found for n in target.inside(_select(target.nodes, name))
     ]
 
 
-def _word_scores(t: Search) -> dict[str, list[float]]:
+def _tokens(t: Search, punctuation: Collection[str]) -> set[int]:
+    """The nodes that the pattern for W selects, found faster."""
+    tags = {t.parents[word] for word in t.words}
+    return {n for n in tags if _is_word_tag(t.labels[n]) and t.labels[n] not in punctuation}
+
+
+@cache
+def _is_word_tag(tag: str) -> bool:
+    return not re.search(_PUNCTUATION.strip("/"), tag)
+
+
+def _other_word_count(t: Search, words: str) -> int:
+    if words == "spaces":
+        return len(t.trees[0].text.split())
+    tagged = (t.trees[word] for word in t.words)
+    return sum(
+        bool(_L2SCA_TAG.fullmatch(w.label)) and "-" not in escape(w.word or "") for w in tagged
+    )
+
+
+def _word_scores(t: Search, words: set[int]) -> dict[str, list[float]]:
     """Each word's Yngve and Frazier score, and the tree's depth, all without punctuation."""
-    words = _PATTERNS["W"][0].select(t)
     has_words = [node in words for node in range(len(t.trees))]
     for node in reversed(range(1, len(has_words))):
         has_words[t.parents[node]] |= has_words[node]

@@ -33,6 +33,9 @@ class Part:
             t.selections[self] = self._select(t)
         return t.selections[self]
 
+    def narrow(self, t: Search, nodes: set[int]) -> set[int]:
+        return nodes & self.select(t)
+
     def solve(self, t: Search, node: int, bound: Bindings) -> Iterator[Bindings]:
         if node not in self.select(t):
             return iter(())
@@ -131,7 +134,10 @@ class Not(Part):
         self._made_of([part])
 
     def _select(self, t: Search) -> set[int]:
-        return super()._select(t) - (self._part.select(t) if self.is_exact else set())
+        return self.narrow(t, super()._select(t))
+
+    def narrow(self, t: Search, nodes: set[int]) -> set[int]:
+        return nodes - self._part.select(t) if self.is_exact else nodes
 
     def _solve(self, t: Search, node: int, bound: Bindings) -> Iterator[Bindings]:
         if not self._part.holds(t, node, bound):
@@ -171,7 +177,7 @@ class AllOf(Part):
     def _select(self, t: Search) -> set[int]:
         nodes = self._parts[0].select(t)
         for part in self._parts[1:]:
-            nodes = nodes and nodes & part.select(t)
+            nodes = nodes and part.narrow(t, nodes)
         return nodes
 
     def _solve(self, t: Search, node: int, bound: Bindings) -> Iterator[Bindings]:

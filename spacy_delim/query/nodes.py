@@ -1,20 +1,27 @@
 """A tree as Tregex sees it: under a ROOT, with each word a node below its tag."""
 
+import unicodedata
 from collections import defaultdict
 from functools import cached_property
+from operator import attrgetter
 
 from ..trees.cleaning import ROOT
 from ..trees.escapes import escape
 from ..trees.heads import HeadRules
-from ..trees.tree import Tree
+from ..trees.tree import Tree, full_label
 
 NO_NODE = -1
+
+
+def composed(text: str) -> str:
+    """An accent matches whether or not it is a character of its own."""
+    return unicodedata.normalize("NFC", text)
 
 
 class Nodes:
     """Nodes are numbered in pre-order."""
 
-    def __init__(self, tree: Tree, head_rules: HeadRules) -> None:
+    def __init__(self, tree: Tree, head_rules: HeadRules, functions: bool = False) -> None:
         self.trees: list[Tree] = []  # a word shares its tag's Tree
         self.labels: list[str] = []
         self.parents: list[int] = []
@@ -23,6 +30,7 @@ class Nodes:
         self.by_label: dict[str, list[int]] = defaultdict(list)
         self._head_rules = head_rules
         self._heads: dict[int, int] = {}
+        label_of = full_label if functions else attrgetter("label")
         root = tree if tree.label == ROOT and tree.children else Tree(ROOT, [tree])
         pending = [(root, root.label, NO_NODE)]
         while pending:
@@ -37,10 +45,10 @@ class Nodes:
             self.children.append([])
             self.by_label[label].append(number)
             if node.word is None:
-                pending += [(child, child.label, number) for child in reversed(node.children)]
+                pending += [(child, label_of(child), number) for child in reversed(node.children)]
             elif self.trees[parent] is not node:
                 # Patterns spell words as tree files do: -LRB- for a bracket.
-                pending.append((node, escape(node.word).rstrip(), number))
+                pending.append((node, composed(escape(node.word).rstrip()), number))
 
     def head(self, node: int) -> int:
         if node not in self._heads:

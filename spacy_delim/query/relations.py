@@ -130,6 +130,9 @@ for _mark, _step in {
 }.items():
     RELATIONS[f"<{_mark}"], RELATIONS[f">{_mark}"] = _step, _step.inverse
     RELATIONS[f"<<{_mark}"], RELATIONS[f">>{_mark}"] = _repeated(_step), _repeated(_step).inverse
+_WORD = Relation(*[lambda t, nodes: {n for n in nodes if not t.children[n]}] * 2)
+RELATIONS["<<<"] = _then(RELATIONS["<<"], _WORD)
+RELATIONS[">>>"] = RELATIONS["<<<"].inverse
 for _name, _inverse_name, _step in [
     (".", ",", _JUST_BEFORE),
     ("..", ",,", _BEFORE),

@@ -1,15 +1,15 @@
 """Reading a Tregex pattern."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import PatternError
 from ..trees.cleaning import category
 from . import matching
 from .matching import AllOf, AnyOf, Not, Part, Related
+from .nodes import composed
 from .relations import ANYWHERE, RELATIONS, Relation, chained, nth_child, nth_word
 
 MAX_LENGTH = 20_000
@@ -27,8 +27,6 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _RELATION_KINDS = ("chain", "children", "numbered", "relation")
-# Escapes, and then what Java reads in its own way inside a character class.
-_CLASS_SYNTAX = re.compile(r"\\.|\[\^?\]?|\]|&&", re.DOTALL)
 
 
 class _Token(NamedTuple):
@@ -43,6 +41,12 @@ def parse_pattern(text: str) -> Part:
     return _Parser(text).pattern()
 
 
+def names_in(text: str) -> list[str]:
+    """The names that a sound pattern gives to nodes, in its order."""
+    tokens = list(_TOKEN.finditer(text))
+    return list(dict.fromkeys(b[0] for a, b in zip(tokens, tokens[1:]) if a[0] == "="))
+
+
 def _joined(join: Callable[[list[Part]], Part], parts: list[Part]) -> Part:
     return parts[0] if len(parts) == 1 else join(parts)
 
@@ -53,6 +57,7 @@ class _Parser:
         self._tokens = [_Token(m.lastgroup or "", m[0], m.start()) for m in _TOKEN.finditer(text)]
         self._tokens.append(_Token("end", "", len(text)))
         self._i = self._depth = self._negations = 0
+        self._in_chain = False
         self._names: set[str] = set()  # those that may be bound at this point
 
     def _peek(self, ahead: int = 0) -> _Token:
@@ -174,7 +179,9 @@ class _Parser:
         if token.kind == "chain":
             self._expect("(")
             with self._nested(")"):
+                self._in_chain = True
                 through = self._description()
+                self._in_chain = False
             if through.uses_names:
                 raise self._refuse(token, f"names inside {token.text}(…) are not supported")
             return chained(RELATIONS[token.text[0]], through.select)
@@ -224,16 +231,26 @@ class _Parser:
             raise self._refuse(name, f"no node before this one is named {name.text}")
         return name.text
 
+    def _label_follows(self) -> bool:
+        """`A|B` is one node's description. With spaces, `|` joins whole patterns."""
+        before, bar, after = self._peek(-1), self._peek(), self._peek(1)
+        touching = before.column + len(before.text) == bar.column == after.column - 1
+        return after.kind in ("name", "regex") and (touching or self._in_chain)
+
     def _labels(self, basic: bool) -> Part:
         tokens: list[_Token] = []
-        while not tokens or (self._peek(1).kind in ("name", "regex") and self._take("|")):
+        while not tokens or (self._label_follows() and self._take("|")):
             if self._peek().kind not in ("name", "regex"):
                 raise self._expected("a label, a /regular expression/ or __")
             tokens.append(self._next())
-        literals = [token.text for token in tokens if token.kind == "name"]
+        literals = [composed(token.text) for token in tokens if token.kind == "name"]
         regexes = [self._regex(token) for token in tokens if token.kind == "regex"]
         if "__" in literals:
             return Part()
+        if "_ROOT_" in literals:
+            if len(tokens) > 1:
+                raise self._refuse(tokens[0], "_ROOT_ stands alone; join it to others as [A | B]")
+            return Not(Related(RELATIONS[">"], Part()))
         if not regexes and not basic:
             return matching.Literal(literals)
 
@@ -252,17 +269,10 @@ class _Parser:
             )
         return _joined(AllOf, parts)
 
-    def _regex(self, token: _Token) -> re.Pattern[str]:
-        source, in_class = token.text[1:-1], False
-        for piece in _CLASS_SYNTAX.findall(source):
-            if in_class and (piece == "&&" or piece[0] == "["):
-                raise self._refuse(
-                    token, "Java's nested classes and && inside […] are not supported"
-                )
-            in_class = piece[0] == "[" or (in_class and piece != "]")
+    def _regex(self, token: _Token) -> Any:
+        from .java_regex import compile_java, regex
+
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                return re.compile(source, re.ASCII)  # as in Java, \w and \d are ASCII
-        except (re.error, ValueError, OverflowError, RecursionError) as error:
+            return compile_java(composed(token.text[1:-1]))
+        except (regex.error, ValueError, OverflowError, RecursionError) as error:
             raise self._refuse(token, f"unsupported regular expression: {error}") from None

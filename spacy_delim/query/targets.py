@@ -66,5 +66,5 @@ def _trees_under(span: Any) -> Iterator[Tree | None]:
         start = sentence.end
 
 
-def targets(item: Any, head_rules: HeadRules) -> Iterator[Target]:
-    return (Target(Search(tree, head_rules), region) for tree, region in trees_in(item))
+def targets(item: Any, head_rules: HeadRules, functions: bool = False) -> Iterator[Target]:
+    return (Target(Search(tree, head_rules, functions), region) for tree, region in trees_in(item))

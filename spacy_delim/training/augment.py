@@ -9,14 +9,15 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..doc.gold import doc_from_trees
+from ..doc.reading import trees_of
 from ..pipeline.alignment import ANNOTATED
 from ..trees.tree import Tree, extents, leaves, over, rewrite
-from .corpus import example_with_gold_tokens, trees_of
+from .corpus import example_with_gold_tokens
 from .derivation import derive
 
 _DOUBLE_QUOTES = frozenset(['"', "``", "''", "“", "”"])
 _HYPHENATED = re.compile(r"[^\W\d_]+(-[^\W\d_]+)+")
-_EMOJI = [
+EMOJI = [
     *map(chr, range(0x1F600, 0x1F650)),
     *map(chr, range(0x1F330, 0x1F3A0, 3)),
     *"❤✨👍👏💔💯🔥",
@@ -77,7 +78,7 @@ def drop_final_stop(tree: Tree) -> Tree:
 def add_emoji(tree: Tree) -> Tree:
     """After a sentence, or in place of its full stop. An emoji belongs to no phrase below."""
     tree = drop_final_stop(tree) if random.random() < 0.6 else tree
-    emoji = [Tree("NFP", word=random.choice(_EMOJI)) for _ in range(random.choice([1, 1, 1, 2, 3]))]
+    emoji = [Tree("NFP", word=random.choice(EMOJI)) for _ in range(random.choice([1, 1, 1, 2, 3]))]
     return over(tree, [*tree.children, *emoji]) if tree.children else tree
 
 

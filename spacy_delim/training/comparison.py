@@ -18,7 +18,7 @@ from ..evaluation.tables import markdown_table
 from ..files import atomic_write
 from ..pipeline.loading import load_pipeline
 from ..transitions import get_system
-from .corpus import read_corpus_trees, read_sentences
+from .corpus import read_corpus_trees, read_labels, read_sentences
 from .evaluate import Gold, judge, parse_gold_tokens
 from .loop import MODEL_FOLDER, is_trained, train
 
@@ -35,6 +35,9 @@ def compare_systems(
     test = list(read_sentences(test_path, Vocab()))
     train_trees = read_corpus_trees(make_config({})["paths"]["train"])
     inventories = {name: describe_system(get_system(name), train_trees) for name in seeds}
+    phrases = read_labels(make_config({})["paths"]["train"])["phrases"]
+    for name, inventory in inventories.items():
+        inventory["classes"] = len(set(get_system(name).moves(phrases)))
     models: dict[str, list[Path]] = {name: [] for name in seeds}
     for name, count in seeds.items():
         for seed in range(count):
@@ -140,6 +143,7 @@ def _plot(report: dict[str, Any], path: Path) -> None:
         overall.plot([name] * len(result["f1"]), result["f1"], "o")
         scores = {arity: row["f1"] for arity, row in result["by_arity"].items()}
         by_arity.plot(list(scores), list(scores.values()), "o-", label=name)
+    overall.tick_params("x", labelrotation=20)
     overall.set(ylabel="labelled F1", title="Each run")
     by_arity.set(xlabel="children", title="By arity")
     by_arity.legend()

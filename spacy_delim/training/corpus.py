@@ -1,7 +1,6 @@
 """`.spacy` corpora of gold trees."""
 
 import random
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -16,8 +15,7 @@ from spacy.vocab import Vocab
 
 from ..doc.gold import doc_from_parses, doc_from_trees
 from ..doc.parse import Parse
-from ..doc.storage import read_parses
-from ..doc.view import DocView
+from ..doc.reading import docs_with_trees
 from ..errors import DelimError, InputError
 from ..files import PathLike, atomic_write, find_files
 from ..ml.inventory import collect_labels
@@ -40,7 +38,7 @@ def write_corpus(trees: Iterable[Tree], path: PathLike, sentences_per_doc: int =
 
 
 def corpus_files(path: PathLike) -> list[str]:
-    files = [f for f, in_folder in find_files(path) if not in_folder or f.endswith(".spacy")]
+    files = [f.path for f in find_files(path) if not f.in_folder or f.path.endswith(".spacy")]
     if not files:
         raise InputError(str(path), None, "no .spacy file in the folder")
     return files
@@ -48,17 +46,7 @@ def corpus_files(path: PathLike) -> list[str]:
 
 def read_docs(path: str, vocab: Vocab) -> Iterator[tuple[Doc, list[Parse]]]:
     """The Docs of one file, each of which must have trees."""
-    try:
-        docs = DocBin().from_disk(path)
-    except (ValueError, KeyError, TypeError, zlib.error):
-        cause = "not a whole .spacy file; `spacy-delim convert` makes one from a treebank"
-        raise InputError(path, None, cause) from None
-    for number, doc in enumerate(docs.get_docs(vocab), 1):
-        try:
-            parses = read_parses(doc)
-        except DelimError as error:
-            raise InputError(path, None, f"Doc {number}: {error}") from None
-        yield doc, parses
+    return docs_with_trees(Path(path).read_bytes(), path, vocab)
 
 
 def read_sentences(path: PathLike, vocab: Vocab) -> Iterator[tuple[list[str], Parse]]:
@@ -80,10 +68,6 @@ def read_corpus_trees(path: PathLike) -> list[Tree]:
 def read_labels(path: PathLike) -> dict[str, Any]:
     """Every tag and phrase label of a corpus, in the form that `initialize` takes."""
     return collect_labels(parse for _, parse in read_sentences(path, Vocab()))
-
-
-def trees_of(doc: Doc) -> list[Tree]:
-    return [s.tree for s in DocView(doc).sentences if s.tree is not None]
 
 
 def example_with_gold_tokens(reference: Doc) -> Example:

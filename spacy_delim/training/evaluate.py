@@ -1,6 +1,5 @@
 """A model's figures on a corpus: overall, by length, by kind of sentence, and of its confidence."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -13,18 +12,18 @@ from spacy.training import Example
 from ..doc.gold import one_sentence
 from ..doc.parse import Parse
 from ..doc.storage import read_parses, write_parses
-from ..evaluation.brackets import Counts, kept_edges, match, scored_brackets, scored_form
+from ..evaluation.brackets import Counts, kept_edges, match, scored_form
+from ..evaluation.functions import UNSCORED, FunctionScores
 from ..evaluation.params import Params
 from ..evaluation.statistics import calibration_error, precision_of_surest
-from ..pipeline.scoring import TreeScorer
+from ..pipeline.scoring import score_examples
 from ..trees.glossary import explain
-from ..trees.tree import Bracket
+from ..trees.text import gaps_of
+from ..trees.tree import Bracket, Tree
 
 Gold = Sequence[tuple[list[str], Parse]]
 
 _LENGTHS = {10: "1-10", 20: "11-20", 40: "21-40"}
-_CLOSES_UP = re.compile(r"[,.;:!?%)\]}”’]+|n['’]t|['’](s|re|ve|ll|d|m)?", re.IGNORECASE)
-_OPENS = re.compile(r"[(\[{$“‘#]")
 
 
 class Verdict(NamedTuple):
@@ -32,20 +31,24 @@ class Verdict(NamedTuple):
     right: list[bool | None]  # for each predicted bracket; None if it is not scored
     missed: list[Bracket]
     spurious: list[Bracket]
+    pairs: list[tuple[int, int]]  # the numbers of a gold bracket and of the one that matches it
 
 
 def judge(gold: Parse, brackets: Sequence[Bracket], params: Params) -> Verdict:
     edges = kept_edges(gold.tags, params)
-    wanted = scored_brackets(gold.brackets, edges, params)
+    gold_forms = [scored_form(bracket, edges, params) for bracket in gold.brackets]
+    wanted = [form for form in gold_forms if form]
     forms = [scored_form(bracket, edges, params) for bracket in brackets]
     found = [form for form in forms if form]
     pairs = match(wanted, found, params)
     matched, used = (i in pairs for i in range(len(found))), set(pairs.values())
+    gold_numbers, numbers = ([i for i, form in enumerate(f) if form] for f in (gold_forms, forms))
     return Verdict(
         Counts(len(pairs), len(wanted), len(found)),
         [next(matched) if form else None for form in forms],
         [bracket for i, bracket in enumerate(wanted) if i not in used],
         [bracket for i, bracket in enumerate(found) if i not in pairs],
+        [(gold_numbers[g], numbers[i]) for i, g in pairs.items()],
     )
 
 
@@ -84,7 +87,7 @@ def report(gold: Gold, predicted: Sequence[Parse], params: Params) -> dict[str, 
         "kind": defaultdict(Counts),
     }
     errors: Counter[str] = Counter()
-    phrases, sentences = [], []
+    phrases, sentences, functions = [], [], FunctionScores()
     for (words, wanted), found in zip(gold, predicted):
         verdict = judge(wanted, found.brackets, params)
         length = next((name for top, name in _LENGTHS.items() if len(words) <= top), "41+")
@@ -92,6 +95,8 @@ def report(gold: Gold, predicted: Sequence[Parse], params: Params) -> dict[str, 
             counts.add(verdict.counts)
         tags.add(Counts(sum(a == b for a, b in zip(wanted.tags, found.tags)), len(words)))
         errors.update(_kinds_of_error(verdict))
+        wanted_functions, found_functions = (p.each_phrases_functions for p in (wanted, found))
+        functions.add((wanted_functions[g], found_functions[i]) for g, i in verdict.pairs)
         assert found.confidence is not None
         sentences.append((found.confidence.sentence, verdict.counts.is_exact))
         pairs = zip(found.confidence.phrases, verdict.right)
@@ -116,29 +121,32 @@ def report(gold: Gold, predicted: Sequence[Parse], params: Params) -> dict[str, 
             "precision_of_surest_80%": precision_of_surest(sure, right, 0.8),
         },
         "missed_brackets": dict(errors.most_common()),
+        **_function_figures(functions),
+    }
+
+
+def _function_figures(scores: FunctionScores) -> dict[str, Any]:
+    if not (scores.total.gold and scores.total.predicted):
+        return {}
+    tags = sorted(scores.by_tag.items(), key=lambda item: (-item[1].gold, item[0]))
+    rows = [(f"all but {UNSCORED}", scores.total), *((t, c) for t, c in tags if c.gold)]
+    return {
+        "f1_by_function": {tag: 100 * counts.f1 for tag, counts in rows},
+        "gold_functions": {tag: counts.gold for tag, counts in rows},
     }
 
 
 def as_typed(words: Sequence[str], tags: Sequence[str]) -> tuple[list[str], list[bool]]:
     """English words and the spaces after them, as a person would type the sentence."""
     words = ['"' if word in ("``", "''") else word for word in words]
-    spaces = [
-        not (
-            _OPENS.fullmatch(words[i])
-            or _CLOSES_UP.fullmatch(words[i + 1])
-            and tags[i + 1] != "``"
-            or tags[i] in ("``", "HYPH")
-            or tags[i + 1] in ("''", "HYPH")
-        )
-        for i in range(len(words) - 1)
-    ]
-    return words, [*spaces, False]
+    tagged = [Tree(tag, word=word) for tag, word in zip(tags, words)]
+    return words, [*map(bool, gaps_of(tagged)), False]
 
 
-def raw_text_f1(nlp: Language, gold: Gold, scorer: TreeScorer) -> float:
+def raw_text_f1(nlp: Language, gold: Gold, params: Params) -> float:
     """F1 when each sentence is typed out, and the pipeline finds tokens and sentences itself."""
     references = [Doc(nlp.vocab, *as_typed(words, parse.tags)) for words, parse in gold]
     for doc, (_, parse) in zip(references, gold):
         write_parses(doc, [parse])
     parsed: Iterable[Doc] = nlp.pipe(doc.text for doc in references)
-    return 100 * scorer(map(Example, parsed, references))["const_f"]
+    return 100 * score_examples(map(Example, parsed, references), params)["const_f"]

@@ -7,11 +7,13 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..collection.pieces import pieces
 from ..doc.gold import one_sentence
 from ..errors import InputError
-from ..files import checked_lines, read_lines
-from ..pipeline.segmentation import find_sentence_starts
-from ..pipeline.streaming import pieces
+from ..files import Source
+from ..lines import checked_lines, read_lines
+from ..pipeline.alignment import sentences_of
+from ..pipeline.segmentation import Text, sentence_lengths
 from ..trees.tree import Tree
 from .prepare import unpacked
 
@@ -19,12 +21,11 @@ _LENGTHS = range(3, 51)  # shorter ones are mostly headings, and longer ones are
 
 
 def _sentences(nlp: Language, path: Path, encoding: str | None) -> Iterator[tuple[str, ...]]:
-    lines = checked_lines(read_lines(str(path), encoding), str(path), encoding)
+    lines = checked_lines(read_lines(Source.of(path), encoding), str(path), encoding)
     for doc in map(nlp.make_doc, pieces(f"{line}\n" for line in lines)):
         words = [token.text for token in doc]
-        starts = find_sentence_starts(words, [bool(token.whitespace_) for token in doc])
-        for start, end in zip(starts, [*starts[1:], len(words)]):
-            yield tuple(word for word in words[start:end] if not word.isspace())
+        [lengths] = sentence_lengths([Text(doc, words)], line_ends=False, english=nlp.lang == "en")
+        yield from (tuple(sentence.words) for sentence in sentences_of(doc, lengths, words))
 
 
 def sample_sentences(

@@ -1,7 +1,7 @@
 """Penn bracket syntax: cutting lines into records, and parsing a record."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from .escapes import unescape
@@ -16,6 +16,9 @@ _COMMENT = re.compile(r"#|%|;|//|\*x\*|<[^()]*>$")
 _MARKUP = re.compile(r"^(?:<[^<>()]*>\s*)+(?=\()|(?<=\))(?:\s*</[^<>()]*>)+$")
 _PHRASE_OPENING = re.compile(r"\(\s*(?:[^\s()]+\s*)?\(")
 _WRAPPER_OPENING = re.compile(r"\(\s*(?:(?:TOP|ROOT|S1|VROOT)\s*)?(?:\(|$)")
+_TREE_OPENING = re.compile(r"\(\s*(?:[^\s()]+\s*)?\(\s*[^\s()]*\s*[^\s()]*\s*[()]")
+_TAGGED_WORD = re.compile(r"\([^\s()]+\s+[^\s()]+\s*\)")
+_CITATION = re.compile(r"\((?!CD )\S+ \d{4}\w?\)|\(\S*[a-z].*")
 _SENTENCE_END = re.compile(r"\(\. [^()]+\)[\s)]*$")
 _TREES_TO_LEARN_LAYOUT = 3
 
@@ -48,10 +51,13 @@ class Record:
             yield line, "\n".join(self.parts[first:last])
 
 
-def split_records(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+def split_records(
+    lines: Iterable[str], pass_over: Callable[[int, str], None]
+) -> Iterator[tuple[int, str]]:
     """Yield (first line, text) for each tree, passing over headers, comments and SGML lines.
 
     Layout tells where a tree ends when its brackets do not, so one fault costs one tree.
+    `pass_over` gets each line that is left out and is not marked as a comment.
     """
     record: Record | None = None
     after_blank = False
@@ -85,12 +91,27 @@ def split_records(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
         after_blank = False
         if record is None:
             if text[0] not in "()" and (_COMMENT.match(text) or not _PHRASE_OPENING.search(text)):
+                if not _COMMENT.match(text):
+                    pass_over(number, text)
                 continue
             record = Record(number, indent)
         if record.size <= MAX_RECORD_CHARACTERS or record.seams:
             record.add(text)
     if record is not None:
         yield from record.texts()
+
+
+def share_of_trees(lines: Iterable[str]) -> float:
+    """How much of these lines, by characters and apart from comments, is in bracketed trees."""
+    other, trees, words = [0], 0, 0
+    for _, text in split_records(lines, lambda number, line: other.append(len(line))):
+        if _TREE_OPENING.match(text) and _TAGGED_WORD.search(text):
+            trees += len(text)
+        elif _TAGGED_WORD.fullmatch(text) and not _CITATION.fullmatch(text):
+            words += len(text)
+        else:
+            other.append(len(text))
+    return trees / (trees + sum(other)) if trees else float(words > 0 and not sum(other))
 
 
 def _starts_new_tree(text: str, record: Record, seamless: int) -> bool:

@@ -4,8 +4,9 @@ import re
 
 _ESCAPES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
 _BRACKETS = {escape: bracket for bracket, escape in _ESCAPES.items()}
+_BRACKETS |= {"\\/": "/", "\\*": "*"}  # as in the Penn Treebank; read, but never written
 _NEEDS_ESCAPE = re.compile(r"[()\[\]{}\s]")
-_ESCAPE = re.compile("|".join(_BRACKETS))
+_ESCAPE = re.compile("|".join(map(re.escape, _BRACKETS)))
 
 
 def escape(text: str) -> str:
@@ -17,4 +18,4 @@ def escape(text: str) -> str:
 
 
 def unescape(text: str) -> str:
-    return _ESCAPE.sub(lambda match: _BRACKETS[match.group()], text) if "B-" in text else text
+    return text if text.isalnum() else _ESCAPE.sub(lambda match: _BRACKETS[match.group()], text)

@@ -21,7 +21,7 @@ def word_places(tree: Tree) -> list[tuple[int, int]]:
     return places
 
 
-def to_dict(tree: Tree) -> dict[str, Any]:
+def to_dict(tree: Tree, functions: bool) -> dict[str, Any]:
     places = iter(word_places(tree))
 
     def convert(node: Tree, children: list[dict[str, Any]]) -> dict[str, Any]:
@@ -32,6 +32,8 @@ def to_dict(tree: Tree) -> dict[str, Any]:
             token, character = next(places)
             offsets = (token, token + 1, character, character + len(node.word))
         data: dict[str, Any] = {"label": node.label, **dict(zip(_OFFSETS, offsets))}
+        if functions and children:
+            data["functions"] = list(node.functions)
         if node.confidence is not None:
             data["confidence"] = round(node.confidence, 4)
         return data | ({"children": children} if children else {"word": node.word})
@@ -54,18 +56,29 @@ def _rebuild(root: Any, children_of: Callable[[Any], Sequence[Any]], make: Calla
 
 def from_dict(data: dict[str, Any]) -> Tree:
     def make(node: dict[str, Any], children: list[Tree]) -> Tree:
-        if not isinstance(node["label"], str) or not isinstance(node.get("word", ""), str):
+        # Arrow and Parquet give every node every key, with None for those that it lacked.
+        node = {key: value for key, value in node.items() if value is not None}
+        functions = node.get("functions", ())
+        if not all(isinstance(x, str) for x in (node["label"], node.get("word", ""), *functions)):
             raise TypeError("a label or word is not a string")
-        tree = Tree(node["label"], children, word=node.get("word"))
+        tree = Tree(node["label"], children, word=node.get("word"), functions=functions)
         tree.confidence = node.get("confidence")
         if tree.is_word and "start" in node and "start_char" in node:
-            tree._place = (node["start"], node["start_char"])
+            tree._place = (int(node["start"]), int(node["start_char"]))
         return tree
 
+    def children_of(node: dict[str, Any]) -> Sequence[Any]:
+        return () if node.get("children") is None else node["children"]
+
     try:
-        return _rebuild(data, lambda node: node.get("children", ()), make)
+        tree = _rebuild(data, children_of, make)
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise DelimError(f"each node needs a label, and children or a word: {error}") from None
+    words = leaves(tree)
+    for before, word in zip(words, words[1:]):
+        if before._place and word._place:
+            word._gap = " " * (word._place[1] > before._place[1] + len(before.word or ""))
+    return tree
 
 
 def to_nltk(tree: Tree) -> Any:

@@ -13,5 +13,8 @@ def _glossary() -> dict[str, str]:
 
 
 def explain(label: str) -> str | None:
-    """A phrase label or tag in plain words, or None if it is not a Penn label."""
-    return _glossary().get(category(label))
+    """A Penn label, tag or function tag in plain words, or None.
+
+    PRP is the tag of a pronoun, and -PRP the function tag of a purpose.
+    """
+    return _glossary().get(category(label)) or _glossary().get(f"-{label}")

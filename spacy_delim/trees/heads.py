@@ -15,7 +15,7 @@ from .tree import Tree
 _BUILT_IN = ("collins", "content")
 # "left A B" looks for an A from the left, then for a B. "left-any A B" takes whichever is first.
 _DIRECTIONS = ("left", "right", "left-any", "right-any")
-_KEYS = ("extends", "rules", "default", "punctuation", "coordinators")
+_KEYS = ("extends", "rules", "default", "punctuation", "coordinators", "coordinate_fallback")
 
 Search = tuple[bool, frozenset[str]]  # from the left or not, and the labels to look for
 
@@ -54,6 +54,8 @@ class HeadRules:
         head = _first_found(labels, searches)
         if head is None:
             head = (words or range(len(labels)))[0 if searches[0][0] else -1]
+            if not self.data.get("coordinate_fallback", True):
+                return head
         # In "A and B" the first conjunct heads, although the search may have found the second.
         before = [i for i in words if i < head]
         if len(before) >= 2 and labels[before[-1]] in self._coordinators:

@@ -1,21 +1,20 @@
 """Reading treebank files."""
 
-import re
+import warnings
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from pathlib import Path
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..files import PathLike, decoding_fault, display_name, find_files, read_lines
-from .brackets import BracketError, parse_brackets, split_records
-from .cleaning import clean_tree, drop_id, unwrap
+from ..files import PathLike, Source, find_files
+from ..lines import decoding_fault, read_lines
+from .brackets import BracketError, parse_brackets, share_of_trees, split_records
+from .cleaning import clean_tree, drop_id, drop_lemmas, unwrap
+from .other_formats import other_format
 from .tree import Tree
 
-_TREE_SUFFIXES = frozenset({".mrg", ".ptb", ".tree", ".trees", ".psd", ".fid", ".penn"})
-_TREE_LINE = re.compile(r"\s*\(\s*([^\s()]+\s*)?\(|\s*\(\s*[A-Z0-9-]*\s*$|\s*\([A-Z$]+ \S+\)\s*$")
-_TAGGED_WORD = re.compile(r"\([^\sa-z()]+\s+[^\s()]+\s*\)")
-SNIFF_LINES = 200
+TREE_SUFFIXES = frozenset({".mrg", ".ptb", ".tree", ".trees", ".psd", ".fid", ".penn"})
+_HEAD_LINES, _HEAD_CHARACTERS = 200, 20_000
 
 
 class Entry(NamedTuple):
@@ -27,20 +26,35 @@ class Entry(NamedTuple):
     number: int  # in its file, from 1; a skipped tree keeps its number
 
 
-def has_tree_suffix(path: str) -> bool:
-    return Path(path.lower().removesuffix(".gz")).suffix in _TREE_SUFFIXES
+def peek(lines: Iterable[str]) -> tuple[list[str], Iterator[str]]:
+    """The start of the first lines, by which a file's kind is told; and all of the lines."""
+    rest, head, size = iter(lines), [], 0
+    for line in islice(rest, 50 * _HEAD_LINES):
+        head.append(line)
+        size += max(len(line), _HEAD_CHARACTERS // _HEAD_LINES) if line.strip() else 0
+        if size >= _HEAD_CHARACTERS:
+            break
+    return [line[:_HEAD_CHARACTERS] for line in head], chain(head, rest)
 
 
-def looks_like_trees(head: Iterable[str]) -> bool:
-    """Whether a file's first lines hold bracketed trees, not prose that has brackets."""
-    lines = [line[:2000] for line in head]
-    return any(map(_TREE_LINE.match, lines)) and any(map(_TAGGED_WORD.search, lines))
+def holds_trees(source: Source, encoding: str | None) -> bool:
+    if source.suffix in TREE_SUFFIXES:
+        return True
+    return share_of_trees(peek(read_lines(source, encoding))[0]) >= 0.5
 
 
-def holds_trees(path: str, encoding: str | None) -> bool:
-    return has_tree_suffix(path) or looks_like_trees(
-        islice(read_lines(path, encoding), SNIFF_LINES)
-    )
+class PassedOver:
+    """A file's lines of text outside its trees."""
+
+    count, first = 0, (0, "")
+
+    def add(self, number: int, line: str) -> None:
+        self.first = self.first if self.count else (number, line[:60])
+        self.count += 1
+
+    def __str__(self) -> str:
+        more = f", with {self.count - 1:,} more such lines" * (self.count > 1)
+        return f"line {self.first[0]}: {self.first[1]!r} is in no tree, and was passed over{more}"
 
 
 class TreeReader(Iterator[Tree]):
@@ -52,6 +66,7 @@ class TreeReader(Iterator[Tree]):
         *,
         clean: bool = True,
         functions: bool = False,
+        lemmas: bool = True,
         as_written: bool = False,
         skip_malformed: bool = False,
         encoding: str | None = None,
@@ -59,9 +74,11 @@ class TreeReader(Iterator[Tree]):
         self.malformed: list[InputError] = []
         self.empty = 0  # trees with no word left after cleaning
         self.ignored_files: list[str] = []  # files in a folder that hold no trees
+        self.notes: list[str] = []  # of anything else that was left out
         self._sources = sources
         self._clean = clean
         self._functions = functions
+        self._lemmas = lemmas
         self._as_written = as_written  # not cleaned, and still in its wrapper
         self._skip_malformed = skip_malformed
         self._encoding = encoding
@@ -82,25 +99,29 @@ class TreeReader(Iterator[Tree]):
         }
         return [
             *(f"{path}: left out, since it holds no trees" for path in self.ignored_files),
+            *self.notes,
             *map(str, self.malformed),
             *(f"{what}: {count:,}" for what, count in counts.items() if count),
         ]
 
     def _read_sources(self) -> Iterator[Entry]:
         for source in self._sources:
-            files = find_files(source)
+            files = find_files(source, self._note)
             ignored_before = len(self.ignored_files)
-            for path, in_folder in files:
-                if in_folder and not holds_trees(path, self._encoding):
-                    self.ignored_files.append(path)
+            for file in files:
+                if file.in_folder and not holds_trees(file, self._encoding):
+                    self.ignored_files.append(file.path)
                 else:
-                    yield from self.read_file(display_name(path), read_lines(path, self._encoding))
+                    yield from self.read_file(file.name, read_lines(file, self._encoding))
             if len(self.ignored_files) - ignored_before == len(files):
                 raise InputError(str(source), None, "no file in the folder holds bracketed trees")
 
     def read_file(self, source: str, lines: Iterable[str]) -> Iterator[Entry]:
-        number = 0
-        for line, text in split_records(lines):
+        head, lines = peek(lines)
+        if kind := other_format(head):
+            raise InputError(source, None, f"it is {kind}, and only Penn brackets are read")
+        number, passed_over = 0, PassedOver()
+        for line, text in split_records(lines, passed_over.add):
             try:
                 if fault := decoding_fault(text, self._encoding):
                     raise BracketError(fault)
@@ -120,9 +141,15 @@ class TreeReader(Iterator[Tree]):
             if self._encoding is not None:
                 cause += f"; check that the encoding is {self._encoding}"
             self._refuse(InputError(source, None, cause))
+        elif passed_over.count:
+            self._note(f"{source}, {passed_over}")
+
+    def _note(self, message: str) -> None:
+        self.notes.append(message)
 
     def _normalize(self, written: Tree) -> Tree | None:
         tree, had_id = drop_id(written)
+        tree = tree if self._lemmas else drop_lemmas(tree)
         if self._as_written:
             return tree
         if not self._clean:
@@ -136,11 +163,18 @@ class TreeReader(Iterator[Tree]):
         self.malformed.append(error)
 
 
+class _WarningReader(TreeReader):
+    def _note(self, message: str) -> None:
+        super()._note(message)
+        warnings.warn(message, stacklevel=1)
+
+
 def read_trees(
     path: PathLike,
     *,
     clean: bool = True,
     functions: bool = False,
+    lemmas: bool = True,
     skip_malformed: bool = False,
     encoding: str | None = None,
 ) -> TreeReader:
@@ -149,8 +183,13 @@ def read_trees(
     A malformed tree raises `InputError`. With `skip_malformed` the errors are collected in the
     result's `malformed` list instead.
     """
-    return TreeReader(
-        [path], clean=clean, functions=functions, skip_malformed=skip_malformed, encoding=encoding
+    return _WarningReader(
+        [path],
+        clean=clean,
+        functions=functions,
+        lemmas=lemmas,
+        skip_malformed=skip_malformed,
+        encoding=encoding,
     )
 
 

@@ -21,7 +21,7 @@ class Tree:
     Equality and hashing look at labels, words and shape only, and not at function tags.
     """
 
-    __slots__ = ("label", "children", "word", "functions", "confidence", "_place")
+    __slots__ = ("label", "children", "word", "functions", "confidence", "_place", "_gap")
 
     def __init__(
         self,
@@ -38,6 +38,7 @@ class Tree:
         self.confidence: float | None = None
         # A word that came from a Doc knows its token index and character offset there.
         self._place: tuple[int, int] | None = None
+        self._gap: str | None = None  # and the whitespace that was written before it
         if not (bool(word) if not self.children else word is None):
             raise ValueError(f"the node {label!r} needs either children or a word")
         if (
@@ -69,6 +70,13 @@ class Tree:
     def tags(self) -> list[str]:
         return [node.label for node in self.subtrees() if node.word is not None]
 
+    @property
+    def text(self) -> str:
+        """The words as they were spaced, or for a tree from a file, as English is spaced."""
+        from .text import text_of
+
+        return text_of(leaves(self))
+
     def subtrees(self) -> Iterator[Tree]:
         """This node and every node below it, tagged words included, in pre-order."""
         pending = [self]
@@ -94,17 +102,59 @@ class Tree:
             node = child
         return node
 
-    def pretty(self, width: int = 80) -> str:
+    def parent_of(self, node: Tree) -> Tree | None:
+        """The parent of one of this tree's nodes, or None for the tree itself."""
+        from .editing import parent_of
+
+        return parent_of(self, node)
+
+    def replace(self, old: Tree | Iterable[tuple[Tree, Tree]], new: Tree | None = None) -> Tree:
+        """A new tree with `new` in the place of the node `old`; or give (old, new) pairs."""
+        from .editing import replace
+
+        if isinstance(old, Tree) != isinstance(new, Tree):
+            raise TypeError("replace takes two Trees, or a list of pairs of them")
+        pairs: Any = [(old, new)] if isinstance(old, Tree) else old
+        return replace(self, [(node, [other]) for node, other in pairs])
+
+    def remove(self, *nodes: Tree) -> Tree:
+        """A new tree without these nodes, nor any phrase that they leave empty."""
+        from .editing import replace
+
+        return replace(self, [(node, []) for node in nodes])
+
+    def relabel(self, node: Tree, label: str, *, functions: Iterable[str] | None = None) -> Tree:
+        from .editing import relabel
+
+        return relabel(self, node, label, functions)
+
+    def insert(self, parent: Tree, index: int, node: Tree) -> Tree:
+        """A new tree in which `node` stands at `index` among the children of `parent`."""
+        from .editing import insert
+
+        return insert(self, parent, index, node)
+
+    def to_stanza(self) -> Any:
+        """The tree in Stanza's shape, for code that walks those."""
+        from .stanza_view import to_stanza
+
+        return to_stanza(self)
+
+    def to_string(self, *, functions: bool = False) -> str:
+        """Brackets on one line. With `functions`, a label is followed by its tags: NP-SBJ."""
+        return str(with_functions_in_labels(self) if functions else self)
+
+    def pretty(self, width: int = 80, *, functions: bool = False) -> str:
         """Indented brackets."""
         from .writers import to_indented
 
-        return to_indented(self, width)
+        return to_indented(with_functions_in_labels(self) if functions else self, width)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, *, functions: bool = False) -> dict[str, Any]:
         """Nested JSON-ready nodes with token and character offsets."""
         from .exchange import to_dict
 
-        return to_dict(self)
+        return to_dict(self, functions)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Tree:
@@ -112,10 +162,10 @@ class Tree:
 
         return from_dict(data)
 
-    def to_nltk(self) -> Any:
+    def to_nltk(self, *, functions: bool = False) -> Any:
         from .exchange import to_nltk
 
-        return to_nltk(self)
+        return to_nltk(with_functions_in_labels(self) if functions else self)
 
     @classmethod
     def from_nltk(cls, tree: Any) -> Tree:
@@ -123,11 +173,11 @@ class Tree:
 
         return from_nltk(tree)
 
-    def to_latex(self) -> str:
+    def to_latex(self, *, functions: bool = False) -> str:
         """A `forest` environment."""
         from .writers import to_forest
 
-        return to_forest(self)
+        return to_forest(with_functions_in_labels(self) if functions else self)
 
     @classmethod
     def from_latex(cls, text: str) -> Tree:
@@ -136,11 +186,12 @@ class Tree:
 
         return from_forest(text)
 
-    def to_svg(self, highlight: Iterable[Tree] = ()) -> str:
-        """A picture, with the given nodes of this tree marked."""
+    def to_svg(self, highlight: Iterable[Tree] = (), **style: Any) -> str:
+        """A picture, with the given nodes of this tree marked. See `drawing.layout.Style`."""
+        from ..drawing.layout import Style, lay_out
         from ..drawing.svg import to_svg
 
-        return to_svg(self, highlight)
+        return to_svg(lay_out(self, highlight, Style(**style)))
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
@@ -174,7 +225,7 @@ class Tree:
 
     def __reduce__(self) -> tuple[Any, ...]:
         rows = [
-            (n.label, n.word, len(n.children), n.confidence, n._place, *n.functions)
+            (n.label, n.word, len(n.children), n.confidence, n._place, n._gap, n.functions)
             for n in post_order(self)
         ]
         return _from_rows, (rows,)
@@ -182,9 +233,10 @@ class Tree:
 
 def _from_rows(rows: list[tuple[Any, ...]]) -> Tree:
     stack: list[Tree] = []
-    for label, word, arity, confidence, place, *functions in rows:
+    for label, word, arity, confidence, place, *later in rows:
+        gap, functions = later or (None, ())
         node = Tree(label, stack[len(stack) - arity :], word=word, functions=functions)
-        node.confidence, node._place = confidence, place
+        node.confidence, node._place, node._gap = confidence, place, gap
         stack[len(stack) - arity :] = [node]
     return stack[0]
 
@@ -227,6 +279,14 @@ def rewrite(tree: Tree, replace: Callable[[Tree, list[Tree]], list[Tree]]) -> li
 def over(phrase: Tree, children: Iterable[Tree]) -> Tree:
     """A phrase with the same label and function tags, over other children."""
     return Tree(phrase.label, children, functions=phrase.functions)
+
+
+def full_label(node: Tree) -> str:
+    return "-".join([node.label, *node.functions])
+
+
+def with_functions_in_labels(tree: Tree) -> Tree:
+    return fold(tree, lambda node, children: Tree(full_label(node), children) if children else node)
 
 
 def leaves(tree: Tree) -> list[Tree]:

@@ -46,6 +46,11 @@ def to_indented(tree: Tree, width: int) -> str:
     return "\n".join(lines)
 
 
+def forest_node(text: str) -> str:
+    """A node's opening. The braces hide commas, equals signs and square brackets from forest."""
+    return f" [{{{text.translate(_TO_LATEX)}}}"
+
+
 def to_forest(tree: Tree) -> str:
     parts = []
     pending: list[Tree | None] = [tree]
@@ -54,10 +59,9 @@ def to_forest(tree: Tree) -> str:
         if node is None:
             parts.append("]")
             continue
-        # The braces hide commas, equals signs and square brackets from forest.
-        parts.append(f" [{{{node.label.translate(_TO_LATEX)}}}")
+        parts.append(forest_node(node.label))
         if node.word is not None:
-            parts.append(f" [{{{node.word.translate(_TO_LATEX)}}}]")
+            parts.append(f"{forest_node(node.word)}]")
         pending += [None, *reversed(node.children)]
     return f"\\begin{{forest}}\n{''.join(parts)[1:]}\n\\end{{forest}}"
 

@@ -137,7 +137,7 @@ def test_trace(cli, tmp_path):
 
 def test_analyze(cli):
     report = json.loads(cli("analyze", "t.mrg", "t.mrg", "--json")[1])
-    assert report["by_arity"]["2"]["f1"] == 100 and len(report["actions"]) == 5
+    assert report["by_arity"]["2"]["f1"] == 100 and len(report["actions"]) == 6
     assert "| premature Reduce |" in cli("analyze", "t.mrg", "t.mrg")[1]
 
 

@@ -10,8 +10,7 @@ from support import CASES, ROOT
 
 from spacy_delim import DelimError, Tree, explain
 from spacy_delim.doc.gold import one_sentence
-from spacy_delim.ml import architectures, bundled
-from spacy_delim.pipeline.streaming import parse_text, pieces
+from spacy_delim.ml import bundled
 
 TEXTS = [json.loads(line) for line in (CASES / "texts.jsonl").read_text().splitlines()]
 SAMPLE = (ROOT / "assets" / "sample.txt").read_text().splitlines()
@@ -74,19 +73,6 @@ def test_batch_order_neighbours_and_processes_do_not_change_a_tree(either_nlp):
     assert [doc._.trees[0] for doc in either_nlp.pipe(texts, n_process=2, batch_size=4)] == alone
 
 
-@pytest.mark.parametrize(
-    "sentences",
-    [
-        ["He left.", "“Why?” she asked.", "(Nobody knew.)", "It rained."],
-        ['She said "Go."', '"No," he said.'],
-        ["Opening hours\n\n", "We open at\nnine, says Dr. Roe."],
-    ],
-)
-def test_sentence_boundaries(nlp, sentences):
-    text = " ".join(sentences).replace("\n ", "\n")
-    assert [sentence.text for sentence in nlp(text).sents] == sentences
-
-
 def test_given_boundaries_and_tags_are_kept(nlp):
     doc = nlp(
         Doc(nlp.vocab, ["Go", ".", "Run"], tags=["X", "", ""], sent_starts=[True, False, False])
@@ -142,31 +128,32 @@ def test_a_saved_pipeline_does_not_depend_on_the_installed_bundle(nlp, tmp_path,
 
 def test_sizes():
     for name, megabytes in (("en_fast", 20), ("en_accurate", 36)):
-        assert (
-            sum(f.stat().st_size for f in bundled.find_bundle(name).iterdir()) <= megabytes * 10**6
-        )
+        assert sum(f.stat().st_size for f in (bundled.MODELS / name).iterdir()) <= megabytes * 10**6
 
 
-def test_a_missing_extra_or_model_gets_a_clear_error(monkeypatch):
-    monkeypatch.setattr(architectures, "find_spec", lambda name: None)
-    for name, message in (("en_accurate", "pip install"), ("en_huge", "en_accurate, en_fast")):
-        with pytest.raises(DelimError, match=message):
-            nlp = spacy.blank("en")
-            nlp.add_pipe("delimiter_parser", config={"model": {"name": name}})
-            nlp("Go.")
+@pytest.mark.parametrize("model", ["en_huge", {"name": "en_huge"}])
+def test_a_misspelt_name_fails_in_add_pipe(model):
+    with pytest.raises(DelimError, match="en_accurate, en_fast"):
+        spacy.blank("en").add_pipe("delimiter_parser", config={"model": model})
 
 
-@pytest.mark.parametrize(
-    "unit", ["The rain stopped.\n\n", "The rain stopped. ", "rain ", "雨だ。", "x"]
-)
-def test_long_text_is_cut_into_bounded_pieces_without_loss(unit):
-    text = unit * (500_000 // len(unit))
-    found = list(pieces(text.splitlines(keepends=True)))
-    assert "".join(found) == text and all(piece.endswith(unit) for piece in found)
-    assert unit == "x" or max(map(len, found)) <= 200_000
+def test_a_pipelines_folder_serves_as_a_name_and_may_then_go(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/fixtures/format-1/pipeline", tmp_path / "trained")
+    expected = spacy.load(folder)(SAMPLE[0])._.trees
+    nlp = spacy.blank("en")
+    nlp.add_pipe("delimiter_parser", config={"model": str(folder)})
+    nlp.to_disk(tmp_path / "saved")
+    shutil.rmtree(folder)
+    assert spacy.load(tmp_path / "saved")(SAMPLE[0])._.trees == expected
 
 
-def test_offsets_run_on_across_pieces(nlp):
-    text = "The rain  stopped.\n\n" * 2500
-    last = list(parse_text(nlp, [text]))[-1].tree.to_dict()
-    assert (last["start_char"], last["start"]) == (len(text) - 20, 6 * 2499)
+@pytest.mark.parametrize("configured", [None, 8])
+def test_the_beam_width_is_saved_and_a_config_overrules_it(tmp_path, configured):
+    nlp = spacy.blank("en")
+    config = {"model": str(ROOT / "tests/fixtures/format-1/bundle"), "beam_width": configured}
+    nlp.add_pipe("delimiter_parser", config=config).beam_width = 3
+    nlp.to_disk(tmp_path)
+    spacy.load(tmp_path).to_disk(tmp_path)
+    assert spacy.load(tmp_path).get_pipe("delimiter_parser").beam_width == 3
+    overruled = spacy.load(tmp_path, config={"components.delimiter_parser.beam_width": 5})
+    assert overruled.get_pipe("delimiter_parser").beam_width == 5

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, DocBin
 from support import DOGS, ROOT, SAID, gold_doc
 
 from spacy_delim import DelimError
-from spacy_delim.doc import storage
+from spacy_delim.doc import layouts
 from spacy_delim.pipeline.loading import load_pipeline
 from spacy_delim.training.corpus import read_corpus_trees
 
@@ -65,7 +65,24 @@ def test_newer_formats_say_to_upgrade(tmp_path, monkeypatch):
     with pytest.raises(DelimError, match="Upgrade"):
         load_pipeline(str(path.parent))("Go.")
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "FORMAT_VERSION", 99)
-        doc = gold_doc(DOGS)
+        patch.setattr(layouts, "FORMAT_VERSION", 99)
+        saved = gold_doc(DOGS).to_bytes()
     with pytest.raises(DelimError, match="Upgrade"):
-        _ = doc.copy()._.trees
+        _ = Doc(spacy.vocab.Vocab()).from_bytes(saved)._.trees
+
+
+def test_one_changed_bit_in_saved_weights_is_noticed(tmp_path):
+    load_pipeline(str(FORMAT_1 / "bundle")).to_disk(tmp_path)
+    data = bytearray((path := tmp_path / "delimiter_parser" / "model").read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+    with pytest.raises(DelimError, match="model: .*checksum"):
+        spacy.load(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["bundle", "pipeline-of-bundle"])
+def test_a_model_with_a_transformer(name):
+    expected = json.loads((FORMAT_1 / "transformer" / "expected.json").read_text())
+    doc = load_pipeline(str(FORMAT_1 / "transformer" / name))(expected["text"])
+    assert [str(tree) for tree in doc._.trees] == expected["trees"]
+    assert [s._.confidence for s in doc.sents] == pytest.approx(expected["confidence"], abs=1e-3)

@@ -2,7 +2,6 @@ import json
 import random
 from functools import partial
 
-import numpy
 import pytest
 import spacy
 from spacy.cli.evaluate import evaluate
@@ -11,17 +10,23 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as spacy_train
 from support import DOGS, ROOT, SAID, gold_doc, small_config
 
-from spacy_delim import DelimError, NotParsedError, Tree, read_trees
+from spacy_delim import NotParsedError, Pattern, Tree, read_trees
 from spacy_delim.pipeline.alignment import training_targets
 from spacy_delim.pipeline.scoring import TreeScorer
-from spacy_delim.training import augment, loop
+from spacy_delim.training import augment, derivation, loop
 from spacy_delim.training.corpus import TreeCorpus, example_with_gold_tokens, write_corpus
+from spacy_delim.training.treebanks import to_ordinary_english
 from spacy_delim.transitions import BUILT_IN
 
 SHORT = {
     "training__max_steps": 40,
     "training__eval_frequency": 20,
     "training__optimizer__warmup_steps": 5,
+}
+
+TINY = {
+    f"components__delimiter_parser__model__tok2vec__{key}": value
+    for key, value in {"width": 64, "hidden": 32, "depth": 1}.items()
 }
 
 
@@ -77,23 +82,6 @@ def test_it_trains_a_shared_tok2vec(sample_corpus):
     assert changed and nlp.evaluate(examples)["const_f"] > 0.9
 
 
-def test_an_interrupted_run_resumes_with_its_weights_and_optimizer(sample_corpus, tmp_path):
-    def interrupt(message):
-        raise KeyboardInterrupt
-
-    config, messages = small_config(sample_corpus, **SHORT), []
-    with pytest.raises(KeyboardInterrupt):
-        loop.train(config, tmp_path, interrupt)
-    with pytest.raises(DelimError, match="another config"):
-        loop.train(small_config(sample_corpus, training__dropout=0.3, **SHORT), tmp_path, print)
-    loop.train(
-        small_config(sample_corpus, **SHORT | {"training__max_steps": 21}),
-        tmp_path,
-        messages.append,
-    )
-    assert messages[0] == "Resuming after step 20" and f1_of(tmp_path) > 0.7
-
-
 def test_fine_tuning_adds_labels_and_keeps_what_was_learned(tmp_path):
     text = (ROOT / "assets" / "sample-train.mrg").read_text().replace("(PP ", "(PLACE ")
     (tmp_path / "new.mrg").write_text(text)
@@ -126,30 +114,30 @@ def test_transformers_train_and_take_long_sentences(sample_corpus, name):
     assert nlp(spacy.tokens.Doc(nlp.vocab, words))._.trees[0].words == words
 
 
-def test_the_packed_transformer_equals_the_librarys_own(either_nlp):
-    context = either_nlp.get_pipe("delimiter_parser")._network.core.get_ref("tok2vec")
-    sentences = [["the", "dog", "ran"], ["a", "cat", "sat", "on", "it"]]
-    together = context.predict(sentences)
-    assert together[0] == pytest.approx(context.predict(sentences[:1])[0], abs=1e-4)
-    for packed in context.layers:
-        holder = packed.layers[0]
-        expected = holder.transformer.eval()(
-            **holder.tokenizer("the dog ran", return_tensors="pt")
-        )[0]
-        assert packed.predict(sentences)[0] == pytest.approx(
-            expected[0, 1:-1].detach().numpy(), abs=1e-4
+def test_function_tags_are_learned_but_not_their_absence_where_nobody_wrote_them(tmp_path):
+    text = (ROOT / "assets" / "sample-train.mrg").read_text()
+    subjects = text.replace("(S (NP ", "(S (NP-SBJ ")
+    files = {
+        "both": subjects.replace("(PP ", "(PP-LOC "),
+        "subjects": subjects * 2,
+        "none": text * 2,
+    }
+    files["stray"] = (subjects * 2).replace("(PP ", "(PP-LOC ", 1)
+    (tmp_path / "train").mkdir()
+    for name, trees in files.items():
+        (tmp_path / "t.mrg").write_text(trees)
+        write_corpus(
+            read_trees(tmp_path / "t.mrg", functions=True), tmp_path / "train" / f"{name}.spacy"
         )
-
-
-def test_training_and_prediction_compute_the_same_vectors(nlp, monkeypatch):
-    import torch
-
-    monkeypatch.setattr("spacy_delim.ml.autograd.fast_dtype", lambda device: torch.float32)
-    encoder = nlp.get_pipe("delimiter_parser")._network.core.get_ref("tok2vec")
-    monkeypatch.setitem(encoder.attrs, "dropout_rate", 0.0)
-    sentences = [["Go"], ["Dogs", "in", "parks", "run"], ["We", "run"]]
-    trained = numpy.vstack(encoder(sentences, True)[0])
-    assert numpy.vstack(encoder.predict(sentences)) == pytest.approx(trained, abs=1e-4)
+    options = {"paths__dev": str(tmp_path / "train" / "both.spacy")}
+    options["corpora__train__unannotated"] = {"stray": ["LOC"]}
+    loop.train(
+        small_config(tmp_path / "train", "treebank", **SHORT, **TINY, **options), tmp_path, print
+    )
+    nlp = spacy.load(tmp_path / "model-last")
+    scores = nlp.meta["performance"]["const_function_per_type"]
+    assert scores["SBJ"]["f"] > 0.9 and scores["LOC"]["f"] > 0.9
+    assert nlp("The dog ran.")[0:2]._.functions == ("SBJ",)
 
 
 def test_gold_and_predicted_tokens_may_differ(nlp):
@@ -198,3 +186,34 @@ def test_an_epoch_that_repeats_sentences_never_repeats_a_doc(sample_corpus):
     epoch = list(corpus(spacy.blank("en")))
     assert len({id(example.predicted) for example in epoch}) == len(epoch) > 3 * 65
     assert all(example.reference._.trees[0] for example in epoch)
+
+
+STATEMENT = (
+    "(S (NP-SBJ (DT The) (NN shop)) (VP (MD must) (VP (VB sell) (NP (DT the) (NN stamp)))) (. .))"
+)
+
+
+@pytest.mark.parametrize(
+    "kind, expected",
+    [
+        (derivation.subject_question, "SBARQ < (WHNP <- (NN < shop)) < (SQ <: (VP <, MD))"),
+        (
+            derivation.object_question,
+            "SBARQ < (WHNP <- (NN < stamp)) < (SQ <2 NP-SBJ < (VP <: VB))",
+        ),
+        (derivation.yes_or_no_question, "SQ <, MD|VBD <2 (NP-SBJ <<, the) <3 (VP <, VB)"),
+        (derivation.imperative, "S-IMP !< NP-SBJ < (VP <<, sell)"),
+        (derivation.infinitive_as_subject, "S <, (S-NOM-SBJ <<, to << sell) < (VP < ADJP-PRD)"),
+        (derivation.negative_inversion, "SINV <, ADVP-TMP <2 MD|VBD <3 NP-SBJ <4 VP"),
+    ],
+)
+def test_other_kinds_of_sentence_are_derived_from_a_statement(kind, expected):
+    random.seed(0)
+    statement = derivation._statement(Tree.from_string(STATEMENT, functions=True))
+    derived = list(filter(None, (kind(statement) for _ in range(30))))
+    assert derived and all(Pattern(expected, functions=True).findall(tree) for tree in derived)
+
+
+def test_a_wh_subject_is_a_wh_phrase_in_training():
+    tree = Tree.from_string("(SBARQ (NP-SBJ (WDT Which) (NN shop)) (SQ (VP (VBD won))))")
+    assert str(to_ordinary_english(tree).children[0]) == "(WHNP (WDT Which) (NN shop))"

@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,8 +12,12 @@ import pytest
 import spacy
 from spacy.cli.debug_config import debug_config
 from support import DOGS, ROOT
+from weasel.cli.assets import convert_asset_url
+from weasel.util import load_project_config
 
 from spacy_delim import get_system, read_trees
+from spacy_delim.cli import unquoted
+from spacy_delim.pipeline.loading import load_pipeline, own_params
 from spacy_delim.training.corpus import read_corpus_trees
 from spacy_delim.training.treebanks import LAYOUTS
 from spacy_delim.transitions import BUILT_IN
@@ -38,6 +44,42 @@ def test_the_demo_workflow(project, tmp_path):
     assert json.loads((tmp_path / "metrics" / "demo.json").read_text())["dev"]["scores"]["f1"] > 60
     [package] = (tmp_path / "packages").glob("*/en_delim_demo/en_delim_demo-*")
     assert spacy.load(package)("The dog ran.")._.trees[0].label == "S"
+    requirements = json.loads((package / "meta.json").read_text())["requirements"]
+    assert any(re.match("spacy[-_]delim", requirement) for requirement in requirements)
+
+
+def test_every_asset_is_pinned_and_has_an_address_that_weasel_leaves_alone():
+    urls = [asset["url"] for asset in load_project_config(ROOT)["assets"]]
+    assert urls and [convert_asset_url(url) for url in urls] == urls
+    assert all(re.search("/[0-9a-f]{40}$", url) for url in urls)
+
+
+def test_commands_get_the_same_arguments_on_windows():
+    project = load_project_config(ROOT, overrides={"vars.treebanks": "my treebanks"})
+    for line in (line for command in project["commands"] for line in command["script"]):
+        windows, posix = shlex.split(line, posix=False), shlex.split(line)
+        assert (unquoted(windows[3:]) if windows[2] == "spacy_delim" else windows[3:]) == posix[3:]
+
+
+def test_a_bundle_keeps_its_language_head_rules_and_punctuation(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("t.mrg").write_text("(IP (NP (NN 猫) (NN 们)) (VV 睡) (PU 。))\n" * 4, "utf-8")
+    Path("heads.json").write_text('{"rules": {"IP": ["right VV"]}, "punctuation": "PU"}')
+    cli("convert", "t.mrg", "t.spacy")
+    paths = ["--paths.train", "t.spacy", "--paths.dev", "t.spacy", "--nlp.lang", "zh"]
+    options = ["--training.max_steps", 30, "--training.optimizer.warmup_steps", 2]
+    assert cli("train", ROOT / "configs/paper.cfg", "-o", ".", *paths, *options)[0] == 0
+    options = ["--head-rules", "heads.json", "--params", ROOT / "configs/pu.prm"]
+    assert cli("bundle", "model-last", "t.spacy", "bundle", *options)[0] == 0
+    Path("heads.json").unlink()
+    nlp = load_pipeline("bundle")
+    doc = spacy.tokens.Doc(nlp.vocab).from_bytes(nlp("猫们睡。猫们睡。").to_bytes())
+    assert [sentence._.head.text for sentence in doc.sents] == ["睡", "睡"]
+    assert "PU" in own_params(nlp).deleted and "." not in own_params(nlp).deleted
+    Path("a.txt").write_text("猫们睡。", "utf-8")
+    assert cli("search", "IP <# VV", "a.txt", "--model", "bundle", "--count")[1] == "1\n"
+    with pytest.warns(UserWarning, match="for the language 'zh'"):
+        spacy.blank("en").add_pipe("delimiter_parser", config={"model": "bundle"})
 
 
 @pytest.mark.parametrize(
@@ -113,6 +155,9 @@ def test_compare_writes_a_report_and_bundle_makes_a_model(cli, sample_corpus, tm
     assert cli(*command)[0] == 0
     systems = json.loads((tmp_path / "report.json").read_text())["systems"]
     assert [len(result["f1"]) for result in systems.values()] == [2, 1]
+    inventories = json.loads((tmp_path / "report.json").read_text())["inventories"]
+    n_labels = len(spacy.load(tmp_path / "arity-0/model-last").pipe_labels["delimiter_parser"])
+    assert inventories["delimiter"]["classes"] == 2 * n_labels + 2
     assert "premature Reduce" in (tmp_path / "report.md").read_text()
     assert "Training" not in cli(*command)[2]
     assert (

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy
 import pytest
 from hypothesis import given
@@ -10,13 +12,16 @@ from spacy_delim.transitions import BUILT_IN, state
 from spacy_delim.transitions.rollout import roll_out
 from spacy_delim.transitions.scorer import Weights
 from spacy_delim.transitions.search import advance, search
-from spacy_delim.transitions.system import Action, Configuration
+from spacy_delim.transitions.system import Action, Configuration, Move
+from spacy_delim.transitions.systems import delimiter_factored, delimiter_machine
 from spacy_delim.trees.tree import assemble, fold
 
 each_system = pytest.mark.parametrize("name", BUILT_IN)
+each_delimiter_system = pytest.mark.parametrize("name", ["delimiter", "delimiter-factored"])
 # The actions that each kind of move stands for. A tag follows every shift.
 TAG = {
     "delimiter": [Action("Nt", "NN"), Action("u-Reduce")],
+    "delimiter-factored": [Action("Nt", "NN"), Action("u-Reduce")],
     "arity": [Action("Reduce", "NN", 1)],
     "binary": [Action("Unary", "NN")],
     "top-down": [Action("Tag", "NN")],
@@ -24,6 +29,7 @@ TAG = {
 }
 KINDS = {
     "delimiter": ["Shift", "d-Shift", "Reduce", "d-Reduce"],
+    "delimiter-factored": ["Shift", "d-Shift", "Reduce", "d-Reduce", "Nt"],
     "arity": ["Shift", "Reduce", "Finish"],
     "binary": ["Shift", "Unary", "Binary", "Partial", "Finish"],
     "top-down": ["Shift", "Nt", "Reduce"],
@@ -57,10 +63,12 @@ def random_weights(inventory, n_words, seed, scale=1.0):
     return Weights(*((scale * random.normal(0, 0.4, shape)).astype("float32") for shape in shapes))
 
 
-def decoded(inventory, weights, **options):
+def decoded(inventory, weights, max_unary=2, **options):
     n_words = len(weights.words)
     machine, lengths = get_system(inventory.system).machine, numpy.array([n_words], "int32")
-    found = search(machine, weights, inventory.move_table(), lengths, max_unary=2, **options)
+    found = search(
+        machine, weights, inventory.move_table(), lengths, max_unary=max_unary, **options
+    )
     rows = [(LABELS[label], start, end) for label, start, end in found.phrases.tolist()]
     words = [Tree("NN", word="w")] * n_words
     return [
@@ -206,3 +214,121 @@ def test_a_beam_wide_enough_finds_every_tree_once_and_their_probabilities_sum_to
     assert numpy.exp(log_probs).sum() == pytest.approx(1.0)
     assert list(log_probs) == sorted(log_probs, reverse=True)
     assert log_probs[0] >= decoded(inventory, weights)[1][0]
+
+
+def test_the_factored_scorer_has_one_class_for_each_label_and_the_joint_one_two():
+    assert len(inventory_of("delimiter-factored").moves) == len(LABELS) + 4
+    assert len(inventory_of("delimiter").moves) == 2 * len(LABELS) + 2
+
+
+class Walk:
+    """The states of a machine over a gold tree's words, and the least loss from each."""
+
+    MAX_UNARY = 5
+
+    def __init__(self, name, tree):
+        self.machine, self.table = get_system(name).machine, inventory_of(name).move_table()
+        self.gold = [(LABELS.index(label), a, b) for label, a, b in tree.brackets()]
+        self.n_words, self.losses = len(tree.words), {}
+        self.states = numpy.zeros((200, state.N_COLUMNS), "int32")
+
+    def legal(self, row, max_unary=MAX_UNARY):
+        allowed = numpy.zeros(len(self.table), bool)
+        self.machine.legal(self.states, row, self.n_words, self.table, max_unary, allowed)
+        return set(numpy.flatnonzero(allowed).tolist())
+
+    def optimal(self, row):
+        right, gold = numpy.zeros(len(self.table), bool), numpy.array(self.gold, "int32")
+        self.machine.optimal(self.states, row, gold.reshape(-1, 3), self.table, right)
+        return set(numpy.flatnonzero(right).tolist()) & self.legal(row)
+
+    def take(self, row, move, missing):
+        """Return the gold phrases that are then missing, and 1 if the move built a wrong one."""
+        advance.py_func(
+            self.machine.apply, self.states, row, row + 1, self.n_words, self.table, move
+        )
+        built = tuple(self.states[row + 1, [state.BUILT_LABEL, state.BUILT_START, state.NEXT_WORD]])
+        is_wrong = built[0] != state.NO_LABEL and not missing[built]
+        return missing - Counter([built]), int(is_wrong)
+
+    def loss_after(self, row, move, missing):
+        """The fewest wrong and missed phrases, by trying every way to go on."""
+        missing, wrong = self.take(row, move, missing)
+        own, open_at, below = self.states[row + 1], [], row + 1
+        if own[state.DONE]:
+            return wrong + missing.total()
+        while self.states[below, delimiter_machine.DEPTH]:
+            open_at.append(self.states[below, delimiter_machine.DELIMITER])
+            below = self.states[below, delimiter_machine.BELOW]
+        waits = bool(own[delimiter_factored.WAITING])
+        key = (
+            own[state.NEXT_WORD],
+            own[delimiter_machine.UNARY],
+            waits,
+            *open_at,
+            frozenset(missing.items()),
+        )
+        if key not in self.losses:
+            self.losses[key] = min(
+                self.loss_after(row + 1, m, missing) for m in self.legal(row + 1)
+            )
+        return wrong + self.losses[key]
+
+
+SHORT_TREES = [
+    "(NP (NN a))",
+    "(S (NP (NN a)) (VP (NN b)))",
+    "(S (VP (NN a) (NP (NN b))))",
+    "(NP (NP (NP (NN a) (NN b))) (NN c))",
+    "(S (NN a) (VP (NN b) (NN c)) (NN d))",
+    "(S (NP (NP (NN a)) (NN b)) (VP (NN c) (NN d)))",
+]
+
+
+@each_delimiter_system
+@pytest.mark.parametrize("brackets", SHORT_TREES)
+def test_off_the_gold_path_the_dynamic_oracle_loses_no_more_than_brute_force(name, brackets):
+    walk, random = Walk(name, Tree.from_string(brackets)), numpy.random.default_rng(0)
+    for _ in range(40):
+        row, missing = 0, Counter(walk.gold)
+        while not walk.states[row, state.DONE]:
+            losses = {move: walk.loss_after(row, move, missing) for move in walk.legal(row)}
+            assert {losses[move] for move in walk.optimal(row)} == {min(losses.values())}
+            wander = walk.legal(row, max_unary=2) or walk.optimal(row)
+            moves = random.choice([wander, walk.optimal(row)])
+            missing, row = walk.take(row, random.choice(sorted(moves)), missing)[0], row + 1
+
+
+def test_after_a_wrong_unary_phrase_the_oracle_still_builds_the_gold_one():
+    walk = Walk("delimiter", Tree.from_string("(S (NP (NN a)) (NN b))"))
+    moves = list(inventory_of("delimiter").moves)
+    for row, move in enumerate(
+        [Move(delimiter_machine.D_SHIFT), Move(delimiter_machine.D_REDUCE, "VP")]
+    ):
+        walk.take(row, moves.index(move), Counter())
+    assert [moves[i] for i in walk.optimal(2)] == [Move(delimiter_machine.D_REDUCE, "NP")]
+
+
+@each_delimiter_system
+@given(
+    tree=trees(),
+    seed=st.integers(0, 10**6),
+    width=st.sampled_from([1, 4]),
+    max_unary=st.integers(1, 3),
+    scale=st.sampled_from([0.0, 1.0, 50.0]),
+)
+def test_any_spans_that_do_not_cross_end_up_in_one_tree(name, tree, seed, width, max_unary, scale):
+    inventory, random = inventory_of(name), numpy.random.default_rng(seed)
+    spans = {(a, b) for _, a, b in tree.brackets() if b - a > 1 and random.random() < 0.7}
+    weights = random_weights(inventory, len(tree.words), seed, scale)
+    [found], _ = decoded(inventory, weights, max_unary, width=width, constraints=[spans])
+    assert len(found.words) == len(tree.words)
+    assert spans <= {(a, b) for _, a, b in found.brackets()}
+
+
+@each_delimiter_system
+@pytest.mark.parametrize("nest", [lambda i: (i, 400), lambda i: (0, i + 2)])
+def test_constraints_hold_beyond_the_depth_limit(name, nest):
+    inventory, spans = inventory_of(name), set(map(nest, range(399)))
+    [found], _ = decoded(inventory, random_weights(inventory, 400, 0), constraints=[spans])
+    assert spans <= {(a, b) for _, a, b in found.brackets()}

@@ -1,15 +1,15 @@
 """benepar's contract, and what becomes of trees when a Doc is saved or edited."""
 
-import subprocess
-import sys
+import json
 
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin, Span
-from support import DOGS, SAID, gold_doc
+from support import DOGS, ROOT, SAID, gold_doc, run_python
 
 import spacy_delim
 from spacy_delim import DelimError, NonConstituentError, NotParsedError
+from spacy_delim.doc.storage import KEY
 
 CHAIN = "(S (VP (VB Call) (NP (NN f-LRB-x-RRB-))))"
 
@@ -131,15 +131,6 @@ def test_an_edited_doc_says_to_parse_again_and_can_be_saved_and_parsed_again(nlp
     assert [tree.words for tree in doc._.trees] == [[t.text for t in s] for s in doc.sents]
 
 
-@pytest.mark.parametrize("store", [through_docbin, through_bytes])
-@pytest.mark.parametrize("start", [0, 5])
-def test_a_doc_can_be_saved_after_merge_entities(nlp, store, start):
-    doc = nlp("New York is far from San Francisco")
-    doc.ents = [Span(doc, start, start + 2, "GPE")]
-    spacy.pipeline.merge_entities(doc)
-    assert len(store(doc)) == 6
-
-
 def test_a_taken_extension_name_is_reported_and_left_alone():
     former = Span.get_extension("labels")[2]
     Span.set_extension("labels", default="theirs", force=True)
@@ -151,10 +142,121 @@ def test_a_taken_extension_name_is_reported_and_left_alone():
         Span.set_extension("labels", getter=former, force=True)
 
 
-def test_entry_points_register_everything_and_import_nothing_heavy():
-    script = (
-        "import sys, spacy; nlp = spacy.blank('en');"
-        "assert nlp.has_factory('delimiter_parser') and spacy.tokens.Doc.has_extension('trees');"
-        "assert not {'numba', 'spacy_delim.ml.network'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)
+def test_installing_changes_nothing_for_a_program_that_does_not_use_it():
+    run_python("""
+        import sys, spacy
+        from spacy.tokens import Doc, Span
+        nlp = spacy.blank("de")
+        assert nlp.has_factory("delimiter_parser") and not hasattr(nlp("Ja")[:]._, "labels")
+        assert not {"numba", "spacy_delim"} & set(sys.modules)
+        Span.set_extension("confidence", default=1)
+        Span.set_extension("head", default=2)
+        Doc.set_extension("trees", default=3)
+        doc = nlp("Ja")
+        doc._.trees = 4
+        assert (doc[:]._.confidence, doc[:]._.head, doc._.trees) == (1, 2, 4)
+    """)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["import spacy; spacy.blank('en')", "import spacy_delim, spacy", "import spacy, spacy_delim"],
+)
+def test_a_docbin_is_read_with_only_an_nlp_or_only_the_import(opening):
+    path = str(ROOT / "tests/fixtures/format-1/corpus.spacy")
+    run_python(f"""
+        {opening}
+        docs = spacy.tokens.DocBin().from_disk({path!r})
+        assert next(docs.get_docs(spacy.vocab.Vocab()))[0:3]._.labels == ("NP",)
+    """)
+
+
+def test_gold_trees_are_given_with_only_an_nlp():
+    run_python("""
+        import spacy
+        doc = spacy.blank("en")("tea")
+        doc._.trees = ["(NP (NN tea))"]
+        assert doc[0]._.labels == ("NP",)
+    """)
+
+
+def through_json(doc):
+    return Doc(spacy.vocab.Vocab()).from_json(json.loads(json.dumps(doc.to_json())))
+
+
+def joined(doc):
+    return Doc.from_docs([doc])
+
+
+TAGGED = "(S (NP-SBJ (NP (NNS Dogs))) (VP (VBP run) (S-NOM-PRD (VP-TMP (RB now)))))"
+STORES = [Doc.copy, through_docbin, through_bytes, through_json, joined]
+
+
+@pytest.mark.parametrize("store", [lambda doc: doc, *STORES])
+def test_function_tags_are_stored_and_change_nothing_else(store):
+    doc = spacy.blank("en")("Dogs run now")
+    doc._.trees = [TAGGED]
+    doc = store(doc)
+    assert [doc[i : i + 1]._.functions for i in range(3)] == [("SBJ",), (), ("NOM", "PRD", "TMP")]
+    assert doc._.trees[0].to_string(functions=True) == TAGGED
+    assert doc._.trees == [spacy_delim.Tree.from_string(TAGGED)]
+    assert "-" not in doc[:]._.parse_string and doc[0]._.labels == ("NP", "NP")
+
+
+def test_json_and_displacy_show_each_label_on_its_own_words():
+    doc = gold_doc(DOGS)
+    shown = [(s["label"], doc.text[s["start"] : s["end"]]) for s in doc.to_json()["spans"][KEY]]
+    assert {("NNS", "Dogs"), ("PP", "in parks"), ("VP", "run")} < set(shown)
+    spans = spacy.displacy.parse_spans(doc, {"spans_key": KEY})["spans"]
+    assert [span["start_token"] for span in spans if span["label"] == "PP"] == [1]
+
+
+@pytest.mark.parametrize("store", STORES)
+@pytest.mark.parametrize("start", [0, 5])
+def test_a_doc_is_copied_joined_and_saved_after_merge_entities(nlp, store, start):
+    doc = nlp("New York is far from San Francisco")
+    doc.ents = [Span(doc, start, start + 2, "GPE")]
+    again = store(spacy.pipeline.merge_entities(doc))
+    assert len(again) == 6
+    with pytest.raises(NotParsedError, match="Parse it again"):
+        _ = again._.trees
+
+
+def test_a_doc_that_was_read_back_can_be_saved_after_a_merge():
+    doc = through_docbin(gold_doc(DOGS, SAID))
+    merge(doc)
+    assert len(through_bytes(doc)) == len(doc)
+
+
+def relabelled(spans):
+    spans[-1].label_ = "X"
+    return spans
+
+
+@pytest.mark.parametrize("store", [lambda doc: doc, through_docbin, joined])
+@pytest.mark.parametrize(
+    "tamper",
+    [
+        lambda spans: {(span.start, span.end, span.label): span for span in spans}.values(),
+        spacy.util.filter_spans,
+        lambda spans: sorted(spans, key=lambda span: (span.start, span.id)),
+        lambda spans: spans[:-1],
+        lambda spans: [*spans, spans[-1]],
+        lambda spans: [],
+        relabelled,
+    ],
+)
+def test_any_tampering_is_noticed(store, tamper):
+    doc = store(gold_doc(TAGGED, DOGS))
+    doc.spans[KEY] = list(tamper(list(doc.spans[KEY])))
+    with pytest.raises(NotParsedError):
+        _ = doc._.trees
+
+
+def test_a_span_added_in_place_is_noticed():
+    doc = gold_doc(DOGS)
+    assert doc[0:3]._.labels == ("NP",)
+    doc.spans[KEY].append(doc[0:2])
+    for look in (lambda: doc[0:3]._.labels, lambda: through_bytes(doc)._.trees):
+        with pytest.raises(NotParsedError):
+            look()

@@ -1,0 +1,1 @@
+"""The local page: a thin layer over the functions that the commands use."""

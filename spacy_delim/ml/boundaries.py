@@ -1,0 +1,138 @@
+"""A small convolutional model of where English sentences start. It reads a paragraph at a time."""
+
+import struct
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import numpy
+from numpy import ndarray
+
+from .bundled import MODELS
+from .word_features import clip, normalize, shape_of
+
+FILE = MODELS / "en_sentences.npz"
+N_ROWS = 1 << 14
+N_SPELLING_FEATURES = 4
+DILATIONS = (1, 2, 4, 1)  # together they see eight words on either side
+PADDING = max(DILATIONS)
+
+# The first rows of the table describe a word's place, and the others its spelling.
+_TOUCHING, _SPACE, _SPACES, _NEW_LINE, _FIRST, _LAST = range(6)
+_LINE_BEFORE, _FULLNESS, _SINCE_STOP, _UNTIL_STOP, _ENCLOSED, _SPELLING = range(8, 104, 16)
+_LINE_LENGTHS = (8, 15, 25, 35, 45, 55, 65, 75, 85, 100, 130)
+_FULLNESSES = (0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1.0, 1.3)
+_DISTANCES = (1, 2, 3, 4, 6, 9, 14, 22, 35)
+_STOPS, _OPENING, _CLOSING = 1, 2, 3
+_PAIRED_WITHIN = 40  # words. A bracket that stays open for longer is taken for a stray one.
+_DIGITS = str.maketrans("123456789", "0" * 9)
+_PACK = struct.Struct(f"{N_SPELLING_FEATURES + 1}h").pack
+
+
+class Paragraph(NamedTuple):
+    words: Sequence[str]
+    gaps: Sequence[str]  # the whitespace before each word
+
+
+@lru_cache(maxsize=1 << 15)
+def _describe(word: str) -> bytes:
+    """The rows of a word's spelling, and then its kind of mark."""
+    form = normalize(word).translate(_DIGITS)
+    edges = unicodedata.category(form[0]) + unicodedata.category(form[-1])
+    features = (
+        f"w{form.lower()}",
+        f"s{shape_of(form)}",
+        f"e{form[-3:].lower()}",
+        f"c{edges}{form[-1] == '.'}",
+    )
+    rows = [
+        _SPELLING + crc32(f.encode("utf-8", "replace")) % (N_ROWS - _SPELLING) for f in features
+    ]
+    mark = _OPENING if word in "([" else _CLOSING if word in ")]" else int(not word.strip(".!?…"))
+    return _PACK(*rows, mark)
+
+
+def describe(paragraphs: Sequence[Paragraph]) -> tuple[ndarray, ndarray]:
+    """(words, features) rows of the table, and each word's place among padded paragraphs."""
+    words = [word for paragraph in paragraphs for word in paragraph.words]
+    gaps = [gap for paragraph in paragraphs for gap in paragraph.gaps]
+    sizes = numpy.array([len(paragraph.words) for paragraph in paragraphs])
+    owner, here = numpy.repeat(numpy.arange(len(sizes)), sizes), numpy.arange(len(words))
+    last = (numpy.cumsum(sizes) - 1)[owner]
+    first = last - sizes[owner] + 1
+    spelling = numpy.frombuffer(b"".join(map(_describe, map(clip, words))), "int16")
+    spelling, marks = numpy.hsplit(spelling.reshape(len(words), -1), [N_SPELLING_FEATURES])
+    kinds = {gap: _NEW_LINE if has_line_end(gap) else min(len(gap), _SPACES) for gap in set(gaps)}
+    gap = numpy.where(here == first, _FIRST, numpy.array(list(map(kinds.get, gaps))))
+    is_stop = marks[:, 0] == _STOPS
+    before = numpy.maximum.accumulate(numpy.where(numpy.roll(is_stop, 1), here, first))
+    after = numpy.minimum.accumulate(numpy.where(is_stop, here, last)[::-1])[::-1]
+    features = [
+        gap,
+        _LAST + (here == last),
+        _SINCE_STOP + numpy.digitize(here - before, _DISTANCES),
+        _UNTIL_STOP + numpy.digitize(after - here, _DISTANCES),
+        _ENCLOSED + _enclosed(marks[:, 0], first),
+        *_line_features(numpy.fromiter(map(len, words), int), gap),
+    ]
+    return numpy.column_stack([spelling, *features]), here + PADDING * (owner + 1)
+
+
+def has_line_end(gap: str) -> bool:
+    return "\n" in gap or "\r" in gap
+
+
+def _line_features(lengths: ndarray, gap: ndarray) -> tuple[ndarray, ndarray]:
+    """At a line's start: how long the line before is, and how full beside the lines around it.
+
+    A line that had room for the next word was ended on purpose, and not by wrapping.
+    """
+    starts = numpy.flatnonzero(gap >= _NEW_LINE)
+    widths = numpy.add.reduceat(lengths + (gap != _TOUCHING), starts)
+    continues = gap[starts] == _NEW_LINE
+    before = numpy.roll(widths, 1)
+    around = numpy.maximum(widths, numpy.roll(before * continues, 1))
+    fullness = (before + lengths[starts] + 1) / around
+    features = numpy.zeros((2, len(gap)), int)
+    features[0, starts] = (1 + numpy.digitize(before, _LINE_LENGTHS)) * continues
+    features[1, starts] = (1 + numpy.digitize(fullness, _FULLNESSES)) * continues
+    return _LINE_BEFORE + features[0], _FULLNESS + features[1]
+
+
+def _enclosed(marks: ndarray, first: ndarray) -> ndarray:
+    """1 inside brackets that stand in the middle of a sentence, 2 inside others, and else 0."""
+    enclosed, opened = numpy.zeros(len(marks), int), []
+    for i in numpy.flatnonzero(marks >= _OPENING).tolist():
+        if marks[i] == _OPENING:
+            opened.append(i)
+        elif opened and (start := opened.pop()) >= max(first[i], i - _PAIRED_WITHIN):
+            enclosed[start + 1 : i + 1] = 1 + (start == first[i] or marks[start - 1] == _STOPS)
+    return enclosed
+
+
+def convolve(weights: Mapping[str, Any], x: Any, mask: Any) -> Any:
+    """(places,) logits from (places, width) vectors, in NumPy or PyTorch. Padding is zero."""
+    for layer, reach in enumerate(DILATIONS):
+        left, middle, right = weights[f"window{layer}"]
+        change = x @ middle + weights[f"bias{layer}"]
+        change[reach:] += x[:-reach] @ left
+        change[:-reach] += x[reach:] @ right
+        x = x + change.clip(0, None) * mask
+    return x @ weights["output"] + weights["output_bias"]
+
+
+@cache
+def bundled_weights() -> dict[str, ndarray]:
+    with numpy.load(FILE, allow_pickle=False) as archive:
+        return {name: array.astype("float32") for name, array in archive.items()}
+
+
+def score_starts(weights: Mapping[str, ndarray], paragraphs: Sequence[Paragraph]) -> ndarray:
+    """For each word of the paragraphs, the logit that it starts a sentence."""
+    features, places = describe(paragraphs)
+    x = numpy.zeros((places[-1] + 1 + PADDING, weights["table"].shape[1]), "float32")
+    mask = numpy.zeros((len(x), 1), "float32")
+    x[places], mask[places] = sum(weights["table"][rows] for rows in features.T), 1
+    return convolve(weights, x, mask)[places]

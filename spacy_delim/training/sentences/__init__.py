@@ -1,0 +1,1 @@
+"""Training the model of sentence boundaries."""

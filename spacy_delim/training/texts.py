@@ -1,0 +1,153 @@
+"""The openly licensed English that models learn from besides the treebanks, source by source."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+from ..errors import InputError
+from .prepare import unpacked
+
+PARAGRAPH, HEADING, ITEM, WRAPPED = "paragraph", "heading", "item", "wrapped"
+BOOKS = (
+    "ernest-hemingway_the-sun-also-rises",
+    "frederik-pohl_short-fiction",
+    "h-beam-piper_short-fiction",
+    "mack-reynolds_short-fiction",
+    "philip-k-dick_short-fiction",
+    "robert-sheckley_short-fiction",
+    "sinclair-lewis_babbitt",
+)
+# These share runs of twelve words with a dev or test set.
+_OVERLAPPING = re.compile(r"/biomed/|/Post_Rate_Comm/|journal\.pbio\.0020(001|348)\.txt|/Academic/")
+_FRONT_MATTER = ("colophon", "imprint", "titlepage", "uncopyright", "halftitlepage", "endnotes")
+
+
+class Block(NamedTuple):
+    kind: str  # WRAPPED text has lines of a fixed width, and no mark between its paragraphs
+    text: str
+
+
+Document = list[Block]
+
+
+def _files(folder: Path, pattern: str) -> list[Path]:
+    files = [f for f in sorted(folder.glob(pattern)) if not _OVERLAPPING.search(f.as_posix())]
+    if not files:
+        raise InputError(str(folder), None, f"no files match {pattern}")
+    return files
+
+
+def _paragraphs(texts: Iterator[str] | list[str]) -> Document:
+    return [Block(PARAGRAPH, " ".join(text.split())) for text in texts if text.strip()]
+
+
+def _oanc(folder: Path, pattern: str) -> Iterator[Document]:
+    for file in _files(folder, pattern):
+        text = file.read_text("utf-8", "replace")
+        lines = [line.strip() for line in text.splitlines()]
+        if max(map(len, lines)) < 400 or sum(len(line) > 200 for line in lines) < 3:
+            yield [Block(WRAPPED, "\n".join(lines))]
+            continue
+        yield [
+            Block(HEADING if len(line) < 60 and line[-1].isalnum() else PARAGRAPH, line)
+            for line in lines
+            if line
+        ]
+
+
+def _book(folder: Path) -> Iterator[Document]:
+    for file in _files(folder, "src/epub/text/*.xhtml"):
+        if file.stem not in _FRONT_MATTER:
+            nodes = ((n.tag.partition("}")[2], n) for n in ElementTree.parse(file).iter())
+            blocks = (
+                Block(PARAGRAPH if tag == "p" else HEADING, "".join(node.itertext()))
+                for tag, node in nodes
+                if tag in ("p", "h2", "h3")
+            )
+            yield [
+                Block(kind, " ".join(text.replace("\u2060", "").replace("\ufeff", "").split()))
+                for kind, text in blocks
+                if text.strip()
+            ]
+
+
+def _meetings(folder: Path, kind: str) -> Iterator[Document]:
+    for file in _files(folder, f"data/{kind}/all/*.json"):
+        turns = [turn["content"] for turn in json.loads(file.read_bytes())["meeting_transcripts"]]
+        if kind == "Product":  # tokenized, with marks such as {vocalsound} and letters as T_V_
+            turns = [re.sub(r"\{\w+\}|(?<=[A-Z])_", "", turn) for turn in turns]
+            turns = [re.sub(r"\s+([,.?!])", r"\1", turn).lstrip(" ,.?!") for turn in turns]
+        yield _paragraphs(turns)
+
+
+def _column(folder: Path, pattern: str, name: str) -> Iterator[str]:
+    for file in _files(folder, pattern):
+        with file.open(encoding="utf-8", newline="") as stream:
+            yield from (row[name] for row in csv.DictReader(stream))
+
+
+def _persona_chat(folder: Path) -> Iterator[Document]:
+    for part in ("test", "valid"):
+        for talk in _column(folder, f"data/*_{part}.csv", "Best Generated Conversation"):
+            yield _paragraphs(re.findall(r"^\W*User \d:\W*([^\[\n]*)$", talk, re.MULTILINE))
+
+
+def _sotu(folder: Path) -> Iterator[Document]:
+    for file in _files(folder, "data/*.txt"):
+        if file.name >= "1950":
+            text = re.sub(r"[\[(](Applause|Laughter)\.?[\])]", "", file.read_text("utf-8"))
+            yield _paragraphs(text.splitlines())
+
+
+def _casino(folder: Path) -> Iterator[Document]:
+    for dialogue in json.loads(_files(folder, "data/split/casino_train.json")[0].read_bytes()):
+        turns = [turn["text"] for turn in dialogue["chat_logs"]]
+        yield _paragraphs([t for t in turns if not re.fullmatch(r"\w+-(Deal|Away)", t)])
+
+
+def _clinc(folder: Path) -> Iterator[Document]:
+    for rows in json.loads(_files(folder, "data/data_full.json")[0].read_bytes()).values():
+        yield _paragraphs([text for text, _ in rows])
+
+
+def _recipes(folder: Path) -> Iterator[Document]:
+    for file in _files(folder, "content/*.md"):
+        body = file.read_text("utf-8").split("---", 2)[-1]
+        body = re.sub(r"!\[.*?\]\(.*?\)|\*\*|`", "", body)
+        body = re.sub(r"\[(.*?)\]\(.*?\)", r"\1", body)
+        parts = re.findall(r"^\s*(#+|[-*]|\d+\.)? *(\S.*(?:\n *[^-*#\d\s].*)*)", body, re.MULTILINE)
+        yield [
+            Block(
+                PARAGRAPH if not mark else HEADING if "#" in mark else ITEM, " ".join(text.split())
+            )
+            for mark, text in parts
+        ]
+
+
+# Each genre's folders, and the reader of one.
+GENRES: dict[str, tuple[tuple[str, ...], Callable[[Path], Iterator[Document]]]] = {
+    "reports": (("oanc-technical",), lambda f: _oanc(f, "technical/**/*.txt")),
+    "guides": (("oanc-written",), lambda f: _oanc(f, "written_2/**/*.txt")),
+    "fiction": (BOOKS, _book),
+    "committees": (("qmsum",), lambda f: _meetings(f, "Committee")),
+    "meetings": (("qmsum",), lambda f: _meetings(f, "Product")),
+    "small-talk": (("persona-chat",), _persona_chat),
+    "speeches": (("sotu",), _sotu),
+    "chat": (("casino",), _casino),
+    "requests": (("clinc",), _clinc),
+    "questions": (
+        ("banking77",),
+        lambda f: iter([_paragraphs(_column(f, "banking_data/*.csv", "text"))]),
+    ),
+    "recipes": (("recipes",), _recipes),
+}
+
+
+def read_genre(folder: Path, genre: str) -> Iterator[Document]:
+    """`folder` holds each source as a checkout or as the archive NAME.zip."""
+    names, read = GENRES[genre]
+    return (document for name in names for document in read(unpacked(folder / name)) if document)

@@ -1,0 +1,89 @@
+"""Edits. Each gives a new tree, which shares no node with the old one."""
+
+from collections.abc import Iterable, Sequence
+
+from ..errors import DelimError
+from .text import gaps_of
+from .tree import Tree, fold, leaves, over, rewrite
+
+
+def parent_of(tree: Tree, node: Tree) -> Tree | None:
+    for candidate in tree.subtrees():
+        if any(child is node for child in candidate.children):
+            return candidate
+    if node is not tree:
+        raise DelimError(
+            f"the node {node.label} is not in this tree. An edit gives new nodes, so look it up "
+            "in the tree that the last edit returned."
+        )
+    return None
+
+
+def replace(tree: Tree, changes: Iterable[tuple[Tree, Sequence[Tree]]]) -> Tree:
+    """Put other nodes, or none, in each node's place. A phrase that is left empty goes too."""
+    pairs = list(changes)
+    new = {id(node): replacement for node, replacement in pairs}
+    own = {id(node) for node in tree.subtrees()}
+    for node, _ in pairs:
+        if id(node) not in own:
+            parent_of(tree, node)  # raises
+    after_removal = False
+
+    def change(node: Tree, children: list[Tree]) -> list[Tree]:
+        nonlocal after_removal
+        if id(node) not in new and node.is_word:
+            word = _copy(node)
+            if after_removal and word._gap:  # it may now follow an opening quote or bracket
+                word._gap = None
+            after_removal = False
+            return [word]
+        if id(node) not in new:
+            return [over(node, children)] if children else []
+        after_removal = not new[id(node)]
+        copies = [_copy(part) for part in new[id(node)]]
+        for copy in copies:
+            leaves(copy)[0]._gap = None
+        if copies:  # the spacing before an edit stays with the place, and not with the words
+            leaves(copies[0])[0]._gap = leaves(node)[0]._gap
+        return copies
+
+    nodes = rewrite(tree, change)
+    if len(nodes) != 1:
+        raise DelimError(f"the edit would leave {len(nodes)} trees, and there must be one")
+    return _placed(nodes[0], tree)
+
+
+def relabel(tree: Tree, node: Tree, label: str, functions: Iterable[str] | None) -> Tree:
+    kept = node.functions if functions is None else functions
+    changed = Tree(label, node.children, word=node.word, functions=kept)
+    return replace(tree, [(node, [changed])])
+
+
+def insert(tree: Tree, parent: Tree, index: int, node: Tree) -> Tree:
+    if parent.is_word:
+        raise DelimError("a tagged word takes no children; insert into the phrase above it")
+    children, added = list(map(_copy, parent.children)), _copy(node)
+    children.insert(index, added)
+    leaves(added)[0]._gap = None
+    if children[0] is added:
+        leaves(children[1])[0]._gap = None
+    return replace(tree, [(parent, [over(parent, children)])])
+
+
+def _copy(tree: Tree) -> Tree:
+    def copy(node: Tree, children: list[Tree]) -> Tree:
+        new = Tree(node.label, children, word=node.word, functions=node.functions)
+        new._gap, new._place = node._gap, node._place
+        return new
+
+    return fold(tree, copy)
+
+
+def _placed(tree: Tree, original: Tree) -> Tree:
+    """Offsets start where the original's did, and then follow the new text."""
+    words, start = leaves(tree), leaves(original)[0]._place
+    token, character = start or (0, 0)
+    for word, gap in zip(words, ["", *gaps_of(words)]):
+        word._place = start and (token, character := character + len(gap))
+        token, character = token + 1, character + len(word.word or "")
+    return tree

@@ -1,0 +1,31 @@
+"""A tree's words as running text."""
+
+import re
+from collections.abc import Sequence
+
+from .tree import Tree
+
+_CLOSES_UP = re.compile(r"[,.;:!?%)\]}”’]+|n['’]t|['’](s|re|ve|ll|d|m)?", re.IGNORECASE)
+_OPENS = re.compile(r"[(\[{$“‘#]")
+
+
+def touch(before: Tree, word: Tree) -> bool:
+    """Whether English is typed with no space between these tagged words."""
+    return bool(
+        _OPENS.fullmatch(before.word or "")
+        or (_CLOSES_UP.fullmatch(word.word or "") and word.label != "``")
+        or before.label in ("``", "HYPH")
+        or word.label in ("''", "HYPH")
+    )
+
+
+def gaps_of(words: Sequence[Tree]) -> list[str]:
+    """The whitespace before each word but the first: as it was written, where that is known."""
+    return [
+        ("" if touch(before, word) else " ") if word._gap is None else word._gap
+        for before, word in zip(words, words[1:])
+    ]
+
+
+def text_of(words: Sequence[Tree]) -> str:
+    return "".join(gap + (word.word or "") for gap, word in zip(["", *gaps_of(words)], words))

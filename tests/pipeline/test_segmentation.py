@@ -1,0 +1,70 @@
+import json
+
+import pytest
+import spacy
+from spacy.tokens import Doc
+from support import CASES
+
+from spacy_delim.pipeline.segmentation import MAX_TOKENS
+from spacy_delim.training.sentences.gold import conllu_passages, score_boundaries
+
+KINDS = [
+    json.loads(line)["sentences"] for line in (CASES / "boundaries.jsonl").open(encoding="utf-8")
+]
+
+
+def cut(nlp, text):
+    return [sentence.text_with_ws for sentence in nlp(text).sents]
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["He left. ", "“Why?” she asked. ", "(Nobody knew.) ", "It rained."],
+        ['She said "Go." ', '"No," he said.'],
+        ["Opening hours\n\n", "We open at\nnine, says Dr. Roe."],
+        ["雨だ。", "「行こう。」", "はい。"],
+    ],
+)
+def test_sentence_boundaries(nlp, sentences):
+    if not sentences[0].isascii():
+        doc = Doc(nlp.vocab, words := list("".join(sentences)), [False] * len(words))
+    assert cut(nlp, "".join(sentences) if sentences[0].isascii() else doc) == sentences
+
+
+def test_all_but_a_few_of_the_hard_kinds(nlp):
+    wrong = [sentences for sentences in KINDS if cut(nlp, "".join(sentences)) != sentences]
+    assert len(wrong) <= 3, wrong
+
+
+def test_boundaries_on_web_text(nlp, treebanks):
+    def find(text):
+        return (sentence.start_char for sentence in nlp(text).sents)
+
+    passages = conllu_passages(treebanks / "ewt" / "en_ewt-ud-dev.conllu")
+    assert score_boundaries(passages, find).f1 >= 0.92
+
+
+def test_flags_that_are_set_are_kept_and_the_rest_is_decided(nlp):
+    doc = nlp.make_doc("It rained. We left. They stayed and she slept.")
+    doc[3].is_sent_start, doc[8].is_sent_start = False, True
+    assert cut(nlp, doc) == ["It rained. We left. ", "They stayed ", "and she slept."]
+
+
+def test_every_line_end_can_be_a_boundary(nlp):
+    text, by_line = "The bank said that it would\nraise rates. We left.", spacy.blank("en")
+    by_line.add_pipe("delimiter_parser", config={"line_ends": True})
+    assert cut(by_line, text) == ["The bank said that it would\n", "raise rates. ", "We left."]
+    assert len(cut(nlp, text)) == 2
+
+
+def test_text_without_a_boundary_is_cut_to_a_bounded_length(nlp):
+    assert max(map(len, nlp("and the " * 1200).sents)) == MAX_TOKENS
+
+
+@pytest.mark.parametrize(
+    "text, n_tokens",
+    [("dogs.they", 3), ("dogs!They", 3), ("node.js", 1), ("www.shop.it", 1), ("a.org/b?q=1", 1)],
+)
+def test_the_commands_split_a_run_on_but_no_address(nlp, text, n_tokens):
+    assert len(nlp.make_doc(text)) == n_tokens

@@ -1,0 +1,154 @@
+"""Training is safe to leave for hours."""
+
+import json
+import os
+import re
+import signal
+
+import numpy
+import pytest
+import spacy
+import torch
+from spacy.tokens import DocBin
+from support import small_config
+from thinc.api import Model, PyTorchWrapper
+
+from spacy_delim import DelimError
+from spacy_delim.training import checkpoints, loop, optimizer, progress
+from spacy_delim_plugin import make_optimizer
+
+ENCODER = "components__delimiter_parser__model__tok2vec__"
+SHORT = {
+    "training__max_steps": 14,
+    "training__eval_frequency": 7,
+    "training__optimizer__warmup_steps": 2,
+    "training__batcher__size": 150,  # several batches an epoch, and several epochs
+    f"{ENCODER}width": 32,
+    f"{ENCODER}hidden": 16,
+    f"{ENCODER}rows": 512,
+}
+ACTIONS = {}
+
+
+@spacy.registry.callbacks("test.act_at_step")
+def make_callback():
+    return lambda nlp, info: ACTIONS.pop(info["step"] + 1, lambda nlp: None)(nlp)
+
+
+def config_of(corpus, **more):
+    config = small_config(corpus, **SHORT | more)
+    config["training"]["before_update"] = {"@callbacks": "test.act_at_step"}
+    config["corpora"]["train"]["augmenter"] = {"@augmenters": "spacy-delim.english_text.v2"}
+    return config
+
+
+def weights_of(folder):
+    return spacy.load(folder / "model-last").get_pipe("delimiter_parser")._network.digest()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"components__delimiter_parser__explore": 0.5, "training__optimizer__use_averages": True},
+        {"training__max_epochs": 0, "training__optimizer__muon": False},
+    ],
+    ids=["streamed", "held"],
+)
+def test_a_resumed_run_ends_with_the_weights_and_optimizer_of_an_unbroken_one(
+    sample_corpus, tmp_path, monkeypatch, settings
+):
+    monkeypatch.setattr(checkpoints, "remove", lambda output: None)
+    config, broken, messages = config_of(sample_corpus, **settings), tmp_path / "broken", []
+    loop.train(config, tmp_path / "whole", print)
+    for step in (3, 9):
+        ACTIONS[step] = lambda nlp: os.kill(os.getpid(), signal.SIGTERM)
+        with pytest.raises(KeyboardInterrupt):
+            loop.train(config, broken, messages.append)
+    with pytest.raises(DelimError, match="another config"):
+        loop.train(config_of(sample_corpus, training__dropout=0.3, **settings), broken, print)
+    loop.train(config, broken, messages.append)
+    assert "Resuming after step 3" in messages and "Resuming after step 9" in messages
+    assert weights_of(broken) == weights_of(tmp_path / "whole")
+    ours, theirs = (
+        dict(numpy.load(folder / "checkpoint" / "optimizer.npz"))
+        for folder in (broken, tmp_path / "whole")
+    )
+    assert any(array.any() for key, array in ours.items() if key.startswith("mom2"))
+    numpy.testing.assert_equal(ours, theirs)
+    assert json.loads((broken / "checkpoint" / "state.json").read_text())["epoch"] > 1
+
+
+@pytest.mark.parametrize(
+    "key, value, message",
+    [
+        ("paths__dev", "nothing.spacy", "nothing.spacy: no such file"),
+        ("paths__dev", "empty.spacy", "dev corpus, corpora.dev, holds no examples"),
+        ("paths__dev", None, "corpora.dev has no path"),
+        ("paths__params", "nothing.prm", "nothing.prm"),
+        ("training__max_epochs", 3, "max_steps"),
+    ],
+)
+def test_a_fault_is_found_before_the_first_step(
+    sample_corpus, tmp_path, monkeypatch, key, value, message
+):
+    monkeypatch.chdir(tmp_path)
+    DocBin().to_disk("empty.spacy")
+    monkeypatch.setattr(loop, "_step", lambda *args: pytest.fail("it took a step"))
+    with pytest.raises(DelimError, match=message):
+        loop.train(config_of(sample_corpus, **{key: value}), tmp_path, print)
+
+
+def test_unused_settings_progress_and_an_earlier_model_are_reported(
+    sample_corpus, tmp_path, monkeypatch
+):
+    loop.train(config_of(sample_corpus, training__max_steps=2), tmp_path, print)
+    first, messages = (tmp_path / "model-last/delimiter_parser/model").read_bytes(), []
+    monkeypatch.setattr(progress, "_FIRST_PAUSE", 0)
+    unused = {"training__patience": 5, "corpora__train__shares": {"smaple": 2}}
+    loop.train(config_of(sample_corpus, **unused), tmp_path, messages.append)
+    said = "\n".join(messages)
+    assert "patience has no effect" in said and "no smaple.spacy" in said
+    assert re.search(r"step 2/14  loss [\d.]+  \d+ words/s  \d:\d\d:\d\d left", said)
+    assert "model-earlier-1" in said
+    assert (tmp_path / "model-earlier-1/delimiter_parser/model").read_bytes() == first
+
+
+def test_a_nan_stops_the_run_and_leaves_the_last_good_checkpoint(sample_corpus, tmp_path):
+    ACTIONS[9] = lambda nlp: nlp.pipeline[0][1].model.get_param("tag_bias").fill(numpy.nan)
+    with pytest.raises(DelimError, match="step 9, training has diverged.*nan.*from step 7"):
+        loop.train(config_of(sample_corpus), tmp_path, print)
+    saved = spacy.load(tmp_path / "checkpoint" / "pipeline").pipeline[0][1].model
+    assert numpy.isfinite(saved.get_param("tag_bias")).all()
+
+
+def step(layer, name, gradient, **options):
+    """How the optimizer moves a matrix of zeros, and the optimizer."""
+    sgd = make_optimizer(0.1, 10**6, warmup_steps=0, transformer_scale=0.5, **options)
+    weights = numpy.zeros(gradient.shape, "float32")
+    return sgd((layer.id, name), weights, gradient.astype("float32"))[0], sgd
+
+
+def test_gradients_are_clipped_and_an_infinite_one_is_refused():
+    layer = Model("plain", None, params={"W": None})
+    _, sgd = step(layer, "W", numpy.full((2, 2), 50.0), grad_clip=2.0)
+    assert sgd.mom1[layer.id, "W"] == pytest.approx(numpy.full((2, 2), 1 - sgd.b1))
+    with pytest.raises(DelimError, match="gradient of 'W'"):
+        step(layer, "W", numpy.full((2, 2), numpy.inf))
+
+
+def test_a_weights_owner_and_not_its_name_decides_how_it_is_updated():
+    gradient = numpy.array([[0.1, 0.2], [0.3, 0.1]])
+    stranger = Model("stranger", None, params=dict.fromkeys(["input", "a.b"]))
+    fresh = PyTorchWrapper(torch.nn.Sequential(torch.nn.Linear(2, 2))).shims[0]
+    for owner, name in ((stranger, "input"), (stranger, "a.b"), (fresh, "0.weight")):
+        assert step(owner, name, gradient)[0] == pytest.approx(numpy.full((2, 2), -0.1), abs=1e-4)
+    ours = Model("ours", None, params={"W": None}, attrs={"dense_matrices": ["W"]})
+    assert abs(step(ours, "W", gradient)[0]).max() < 0.05
+    pretrained = Model("packed_bert", None, params={"W": None})
+    assert step(pretrained, "W", gradient)[0] == pytest.approx(numpy.full((2, 2), -0.05), abs=1e-4)
+
+
+def test_weights_change_where_thinc_would_hand_pytorch_a_copy(monkeypatch):
+    """As it does on Apple's MPS."""
+    monkeypatch.setattr(optimizer, "xp2torch", lambda array: torch.tensor(array))
+    assert step(Model("plain", None, params={"W": None}), "W", numpy.ones((2, 2)))[0].all()
