@@ -103,6 +103,18 @@ def make_delimiter_parser(
     )
 
 
+@Language.factory(
+    "delimiter_dependencies",
+    requires=["doc._.trees"],
+    assigns=["token.head", "token.dep", "token.pos", "token.morph", "token.tag"],
+    default_score_weights={"dep_uas": None, "dep_las": None, "dep_las_per_type": None},
+)
+def make_delimiter_dependencies(nlp: Language, name: str) -> Any:
+    from spacy_delim.pipeline.dependencies import DelimiterDependencies
+
+    return DelimiterDependencies(name)
+
+
 @registry.scorers("spacy-delim.scorer.v1")
 def make_scorer(params: str | None = None, ignore_labels: list[str] | None = None) -> Callable:
     """Labelled brackets, under an EVALB parameter file (COLLINS.prm by default)."""

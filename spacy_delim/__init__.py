@@ -5,6 +5,7 @@ from .errors import DelimError, InputError, NonConstituentError, NotParsedError,
 from .query.complexity import counted, measure
 from .query.pattern import Pattern
 from .query.phrases import clauses, covering, phrases
+from .query.roles import conjuncts, roles, split_clauses
 from .transitions import get_system
 from .trees.glossary import explain
 from .trees.heads import HeadRules
@@ -24,6 +25,7 @@ __all__ = [
     "PatternError",
     "Tree",
     "clauses",
+    "conjuncts",
     "counted",
     "covering",
     "explain",
@@ -31,6 +33,8 @@ __all__ = [
     "measure",
     "phrases",
     "read_trees",
+    "roles",
+    "split_clauses",
 ]
 
 

@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import NonConstituentError
 from ..trees.heads import rules_from_json
+from ..trees.spans import node_of
 from ..trees.tree import Tree
 from .gold import set_trees
 from .view import constituent_of, current_view, look_up, spans_of
@@ -19,7 +20,13 @@ def get_trees(doc: Doc) -> list[Tree | None]:
 
 def get_tree(span: Span) -> Tree:
     _, sentence, constituent = look_up(span, inside_too=True)
-    return sentence.nodes[constituent.start, constituent.end]
+    return node_of(span, sentence.nodes[constituent.start, constituent.end])
+
+
+def _lower_node(span: Span) -> Tree | None:
+    """The node that a labelled span stands for, unless it is the outermost over its words."""
+    node = get_tree(span) if span.label else None
+    return None if node is None or node is get_tree(span.doc[span.start : span.end]) else node
 
 
 def get_parse_string(span: Span) -> str:
@@ -31,11 +38,11 @@ def get_labels(span: Span) -> tuple[str, ...]:
 
 
 def get_functions(span: Span) -> tuple[str, ...]:
-    return constituent_of(span).functions
+    return (_lower_node(span) or constituent_of(span)).functions
 
 
 def get_confidence(span: Span) -> float | None:
-    return constituent_of(span).confidence
+    return (_lower_node(span) or constituent_of(span)).confidence
 
 
 def get_children(span: Span) -> Iterator[Span]:

@@ -9,7 +9,7 @@ from ..trees.heads import get_head_rules
 from .pattern import Pattern
 from .targets import targets
 
-_CLAUSE = Pattern("@S|SINV|SQ|SBAR|SBARQ < (__ < __) ![== @S|SINV|SQ > @SBAR|SBARQ]")
+CLAUSE = Pattern("@S|SINV|SQ|SBAR|SBARQ < (__ < __) ![== @S|SINV|SQ > @SBAR|SBARQ]")
 
 
 def phrases(item: Any, *labels: str | Iterable[str]) -> list[Any]:
@@ -32,7 +32,7 @@ def phrases(item: Any, *labels: str | Iterable[str]) -> list[Any]:
 
 def clauses(item: Any) -> list[Any]:
     """Every clause, finite or not. One with a conjunction or wh-phrase comes once, with it."""
-    return _CLAUSE.findall(item)
+    return CLAUSE.findall(item)
 
 
 def covering(span: Any) -> Any:

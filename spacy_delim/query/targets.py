@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..errors import DelimError
 from ..trees.heads import HeadRules
+from ..trees.spans import span_of
 from ..trees.tree import Tree
 from .matching import Search
 
@@ -25,20 +26,35 @@ class Target(NamedTuple):
         """The nodes that lie within the region, in pre-order."""
         if not hasattr(self.region, "start"):
             return sorted(nodes)
-        places = ((node, *self._tokens(node)) for node in sorted(nodes))
-        return [
-            n for n, start, end in places if self.region.start <= start and end <= self.region.end
+        region, above = self.region, self._above_region()
+        places = ((node, *self._tokens(node)) for node in sorted(nodes) if node not in above)
+        return [n for n, start, end in places if region.start <= start and end <= region.end]
+
+    def _above_region(self) -> range:
+        """The upper nodes of a unary chain, if the region stands for a lower one."""
+        t, region = self.nodes, self.region
+        same = [
+            n
+            for n in t.by_label.get(region.label_, ())
+            if self._tokens(n) == (region.start, region.end)
         ]
+        own = same[region.id] if region.id < len(same) else 0
+        return range(own) if own > 1 else range(0)
 
     def result(self, node: int) -> Any:
-        """A Tree for a Tree; for a Doc or Span, a Span that carries the node's label."""
-        tree = self.nodes.trees[node]
+        """A Tree for a Tree; for a Doc or Span, a Span that leads back to the node."""
+        t, tree = self.nodes, self.nodes.trees[node]
         if self.region is None:
             return tree
-        start, end = self._tokens(node)
-        span = self.region.doc[start:end]
-        span.label = span.vocab.strings.add(tree.label)
-        return span
+        repeats = 0
+        while node > 0 and len(t.children[node := t.parents[node]]) == 1:
+            repeats += t.trees[node].label == tree.label and t.trees[node] is not tree
+        return span_of(self.region.doc, tree, tree.label, repeats)
+
+    def stretch(self, words: list[int], label: str) -> Any:
+        """Adjacent words, which need not be a constituent."""
+        flat = Tree(label, [self.nodes.trees[word] for word in words])
+        return flat if self.region is None else span_of(self.region.doc, flat)
 
 
 def trees_in(item: Any) -> Iterator[tuple[Tree, Any]]:

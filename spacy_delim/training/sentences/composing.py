@@ -49,7 +49,21 @@ _INTRODUCING = [
     ),
 ]
 _SPEECH_VERBS = "asked said cried shouted whispered replied called demanded yelled wondered".split()
-_GREETINGS = ["Dear {},", "Hi {},", "Hello {},", "{},", "{},", "{}:", "Hi,", "Hello,", "Dear all,"]
+_OPENERS = tuple(
+    f"{word} " for word in "The This These It We They My Our He She You If There".split()
+)
+_GREETINGS = [
+    "Dear {},",
+    "Hi {},",
+    "Hello {},",
+    "{},",
+    "{},",
+    "{}:",
+    "{} -",
+    "Hi,",
+    "Hello,",
+    "Dear all,",
+]
 _FAREWELLS = "Regards Thanks Sincerely Best Cheers Love Yours".split()
 _FAREWELLS += [
     "Best regards",
@@ -70,7 +84,8 @@ class Unit(NamedTuple):
 
 
 def units_of_passage(passage: Passage) -> list[Unit]:
-    return [Unit(" ".join(passage.text[start:end].split())) for start, end in passage.sentences]
+    texts = (" ".join(passage.text[start:end].split()) for start, end in passage.sentences)
+    return [Unit(text, _UNSURE if _PLAIN_END.search(text) else None) for text in texts]
 
 
 def units_of_document(document: Document, is_chat: bool) -> list[Unit]:
@@ -117,6 +132,9 @@ class Composer:
         unsure -= {start for start, _ in sentences}
         # A boundary that neither a mark nor a capital shows could only be guessed.
         unsure |= {a for a, _ in sentences[1:] if re.fullmatch(r"\w +[^A-Z]", text[a - 2 : a + 1])}
+        unsure |= {
+            a for a, _ in sentences[1:] if text.endswith((".. ", ".."), 0, a) and text[a].islower()
+        }
         width = random.choice([random.randint(25, 60), random.randint(60, 100), *[0] * 9])
         return Passage(_wrap(text, width) if width else text, sentences, frozenset(unsure))
 
@@ -131,15 +149,24 @@ class Composer:
             parts.append(
                 (unit, "\n" if unit.kind in (HEADING, ITEM) and random.random() < 0.8 else own)
             )
-        if random.random() < 0.05:
+        if random.random() < 0.08:
             heading = random.choice(self._headings)
             text = random.choice([str, str, str, str.title, str.upper])(heading.text)
             mark = random.choice(["", "", "", "# ", "## "])
-            parts.insert(0, (Unit(mark + text, heading.unsure), "\n"))
+            # Before a word that seldom has a capital, a heading shows even without its line end.
+            shows = not mark and parts[0][0].text.startswith(_OPENERS) and random.random() < 0.6
+            parts.insert(0, (Unit(mark + text, heading.unsure), " " if shows else "\n"))
         if random.random() < 0.04:
             parts[-1:] = self._listed(parts[-1][0], units)
-        elif random.random() < 0.05:
+        elif random.random() < 0.08:
             parts = self._as_letter(parts)
+        if random.random() < 0.05:  # such a line often loses its line ends when text is pasted
+            place, separator = random.randint(0, len(parts)), random.choice("  \n")
+            parts[place:place] = [
+                (Unit(self._furniture()), separator) for _ in range(random.randint(1, 3))
+            ]
+            if place and not parts[place - 1][1]:
+                parts[place - 1] = (parts[place - 1][0], " ")
         return parts
 
     def _as_letter(self, body: list[tuple[Unit, str]]) -> list[tuple[Unit, str]]:
@@ -149,6 +176,28 @@ class Composer:
         opening = [(Unit(greeting), separator)] * body[0][0].text[0].isupper()
         closing = [(Unit(text), separator) for text in (f"{random.choice(_FAREWELLS)},", signature)]
         return random.choice([opening + body, body + closing, opening + body + closing, closing])
+
+    def _furniture(self) -> str:
+        """A line that stands by itself in an email or on a page."""
+        first, last, site = random.choices(self._names, k=3)
+        day, month, hour = (random.randint(1, 12) for _ in range(3))
+        date, time = (
+            f"{month:02}/{day:02}/{random.randint(1995, 2030)}",
+            f"{hour:02}:{day * 5 - 1:02}",
+        )
+        address = f"{first}.{last}@{site}.com".lower()
+        return random.choice(
+            [
+                f"{date} {time} AM",
+                f"{date} {time} PM",
+                f"http://www.{site}.com/{first}/{last}.html".lower(),
+                f'"{first} {last}" <{address}>',
+                f"{random.choice(['Email', 'From', 'To'])}: {address}",
+                random.choice("-_*=") * random.randint(8, 60),
+                f"- {first}{last}.{random.choice(['pdf', 'doc', 'xls', 'jpg'])}",
+                f"(See attached file: {first}.doc)",
+            ]
+        )
 
     def _name(self) -> str:
         """Any capitals, figures or address that may stand inside a sentence or at its end."""
@@ -196,11 +245,14 @@ class Composer:
             opening, closing = random.choice(['""', "“”"])
             return Unit(f"{opening}{quote}{closing} {speaker} {verb}.")
         elif draw < 0.025:
-            text = text[:-1] + random.choice(["!", "!!", "!!!", "...", "....", "..", " .", "?!"])
-        elif draw < 0.045:
+            text = text[:-1] + random.choice(["!", "!!", "!!!", "...", " .", "?!"])
+        elif draw < 0.035 and not unit.unsure:  # a pause, which ends no sentence
+            pause = random.choice(["... ", "... ", "...", ".. ", "..", ".... ", " ... ", "… "])
+            text = re.sub(r", | (?=and |but |so )", pause, text, count=1)
+        elif draw < 0.05:
             face = random.choice([random.choice(EMOJI), random.choice(_SMILEYS)])
             text = f"{random.choice([text, text, text[:-1]])} {face}"
-        elif draw < 0.055:
+        elif draw < 0.057:
             text += random.choice(["[{}]", "[{}]", " [{}]"]).format(random.randint(1, 30))
         elif draw < 0.066:
             text = random.choice(["**{}**", "*{}*", "_{}_", "({})", "({})", '"{}"']).format(text)

@@ -28,7 +28,7 @@ _WORD_DROPOUT = 0.15
 _UNMARKED_START = 0.3
 _CHATS = ("chat", "requests", "questions", "recipes")
 # How often each source is composed anew. A fraction is a sample of its documents.
-_ROUNDS = {"masc": 7, "craft": 2, "chat": 2, "recipes": 2, "small-talk": 0.5, "meetings": 0.1}
+_ROUNDS = {"masc": 9, "craft": 3, "chat": 2, "recipes": 2, "small-talk": 0.5, "meetings": 0.1}
 _ROUNDS |= {"committees": 0.5, "fiction": 0.6, "guides": 1, "requests": 0.1, "speeches": 0.4}
 
 

@@ -1,0 +1,104 @@
+"""Universal parts of speech and morphology, as spaCy's English models give them for a Penn tag."""
+
+from functools import lru_cache
+
+from .nodes import BE
+
+_BY_TAG = {
+    "$": "SYM",
+    "#": "SYM",
+    "''": "PUNCT PunctSide=Fin|PunctType=Quot",
+    "``": "PUNCT PunctSide=Ini|PunctType=Quot",
+    ",": "PUNCT PunctType=Comm",
+    "-LRB-": "PUNCT PunctSide=Ini|PunctType=Brck",
+    "-RRB-": "PUNCT PunctSide=Fin|PunctType=Brck",
+    ".": "PUNCT PunctType=Peri",
+    ":": "PUNCT",
+    "AFX": "ADJ Hyph=Yes",
+    "CC": "CCONJ ConjType=Cmp",
+    "CD": "NUM NumType=Card",
+    "DT": "DET",
+    "EX": "PRON",
+    "FW": "X Foreign=Yes",
+    "HYPH": "PUNCT PunctType=Dash",
+    "IN": "ADP",
+    "JJ": "ADJ Degree=Pos",
+    "JJR": "ADJ Degree=Cmp",
+    "JJS": "ADJ Degree=Sup",
+    "LS": "X NumType=Ord",
+    "MD": "AUX VerbForm=Fin",
+    "NFP": "PUNCT",
+    "NN": "NOUN Number=Sing",
+    "NNP": "PROPN Number=Sing",
+    "NNPS": "PROPN Number=Plur",
+    "NNS": "NOUN Number=Plur",
+    "PDT": "DET",
+    "POS": "PART",
+    "PRP": "PRON PronType=Prs",
+    "PRP$": "PRON Poss=Yes|PronType=Prs",
+    "RB": "ADV",
+    "RBR": "ADV Degree=Cmp",
+    "RBS": "ADV Degree=Sup",
+    "RP": "ADP",
+    "SYM": "SYM",
+    "TO": "PART",
+    "UH": "INTJ",
+    "VB": "VERB VerbForm=Inf",
+    "VBD": "VERB Tense=Past|VerbForm=Fin",
+    "VBG": "VERB Aspect=Prog|Tense=Pres|VerbForm=Part",
+    "VBN": "VERB Aspect=Perf|Tense=Past|VerbForm=Part",
+    "VBP": "VERB Tense=Pres|VerbForm=Fin",
+    "VBZ": "VERB Number=Sing|Person=3|Tense=Pres|VerbForm=Fin",
+    "WDT": "DET",
+    "WP": "PRON",
+    "WP$": "DET Poss=Yes",
+    "WRB": "SCONJ",
+}
+# Subject, object, possessive and reflexive forms.
+_PRONOUNS = {
+    "i me my myself": "Number=Sing|Person=1",
+    "we us our ourselves": "Number=Plur|Person=1",
+    "you you your yourself": "Person=2",
+    "he him his himself": "Gender=Masc|Number=Sing|Person=3",
+    "she her her herself": "Gender=Fem|Number=Sing|Person=3",
+    "it it its itself": "Gender=Neut|Number=Sing|Person=3",
+    "they them their themselves": "Number=Plur|Person=3",
+}
+_DETERMINERS = {
+    **dict.fromkeys(["a", "an"], "Definite=Ind|PronType=Art"),
+    "the": "Definite=Def|PronType=Art",
+    **dict.fromkeys(["this", "that"], "Number=Sing|PronType=Dem"),
+    **dict.fromkeys(["these", "those"], "Number=Plur|PronType=Dem"),
+}
+_INDEFINITES = frozenset(
+    a + b for a in ("some", "any", "no", "every") for b in ("one", "body", "thing")
+)
+
+
+@lru_cache(maxsize=1 << 14)
+def features_of(word: str, tag: str, label: str) -> tuple[str, str]:
+    pos, _, morph = _BY_TAG.get(tag, "X").partition(" ")
+    if pos == "VERB" and (label in ("aux", "auxpass") or word in BE):
+        return "AUX", morph
+    if tag in ("PRP", "PRP$"):
+        return pos, "|".join(sorted([*morph.split("|"), *_pronoun(word, tag, label)]))
+    if tag in ("DT", "WDT"):
+        morph = _DETERMINERS.get(word, "") if tag == "DT" else "PronType=Rel" * (word == "that")
+        return "DET" if label in ("det", "predet") else "PRON", morph
+    if tag == "IN" and label == "mark":
+        return "SCONJ", morph
+    if tag == "TO" and label != "aux":
+        return "ADP", morph
+    if tag == "RB" and word in ("not", "n't", "nt"):
+        return "PART", "Polarity=Neg"
+    return "PRON" if tag == "NN" and word in _INDEFINITES else pos, morph
+
+
+def _pronoun(word: str, tag: str, label: str) -> list[str]:
+    for forms, shared in _PRONOUNS.items():
+        subject, object_, _, reflexive = own = forms.split()
+        if word in own:
+            is_subject = label.startswith("nsubj") if subject == object_ else word == subject
+            case = [] if tag == "PRP$" else ["Case=Nom" if is_subject else "Case=Acc"]
+            return [*shared.split("|"), *case, *["Reflex=Yes"] * (word == reflexive)]
+    return []
