@@ -1,10 +1,13 @@
 """Worked examples and strategies that several test files share."""
 
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from textwrap import dedent
 
+import pytest
 from hypothesis import strategies as st
 
 from spacy_delim import Tree
@@ -35,6 +38,12 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
 
 
+def needs(*programs):
+    """Skip without them, except in CI, which installs them."""
+    if not all(map(shutil.which, programs)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {' and '.join(programs)}")
+
+
 def run_python(script, **options):
     """Run it in a fresh process, and return its messages."""
     done = subprocess.run(
@@ -56,7 +65,9 @@ def gold_doc(*brackets):
 
     from spacy_delim.doc.gold import doc_from_trees
 
-    return doc_from_trees(spacy.vocab.Vocab(), [Tree.from_string(text) for text in brackets])
+    return doc_from_trees(
+        spacy.vocab.Vocab(), [Tree.from_string(text, functions=True) for text in brackets]
+    )
 
 
 def small_config(corpus, name="paper", **overrides):

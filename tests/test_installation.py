@@ -63,6 +63,11 @@ def test_every_module_can_be_the_first_that_is_imported():
     """)
 
 
+@pytest.mark.parametrize("name", ["doc.storage", "ml.parser", "pipeline.parser", "cli.parse"])
+def test_a_module_can_be_the_one_that_imports_spacy(name):
+    run_python(f"import spacy_delim.{name}, spacy; assert spacy.tokens.Doc.has_extension('trees')")
+
+
 @pytest.mark.parametrize("folder", LAYERS[:-1])
 def test_imports_point_one_way(folder):
     barred = set(LAYERS[LAYERS.index(folder) + 1 :])

@@ -27,8 +27,12 @@ def pieces(parts: Iterable[str]) -> Iterator[str]:
             start = cut
         held, size = [text[start:]], len(text) - start
         due = size + max(size, PIECE)
-    if size:
-        yield "".join(held)
+    text, start = "".join(held), 0
+    while len(text) - start > _LONGEST_PIECE and (cut := _find_cut(text, start)):
+        yield text[start:cut]
+        start = cut
+    if text[start:]:
+        yield text[start:]
 
 
 def _find_cut(text: str, start: int) -> int | None:

@@ -94,6 +94,8 @@ def read_spans(spans: Sequence[Span]) -> list[Stored]:
                 f"{FORMAT_VERSION}. Upgrade spacy-delim."
             )
         elif spans[first].id >> _KIND_SHIFT == _PACKED:
+            if any(labels[first + 1 : last]):
+                raise BrokenLayoutError
             sentences += _read_packed([span.id for span in spans[first:last]])
         elif count == str(last - first - 1):
             sentences.append(_read_open(spans[first:last]))

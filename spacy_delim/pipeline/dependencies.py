@@ -33,7 +33,7 @@ class DelimiterDependencies(Pipe):
             end = start + parse.n_tokens
             tokens = [i for i in range(start, end) if not texts[i].isspace()]
             # Whitespace hangs on the word before it, or else it would be a sentence of its own.
-            heads += [i - 1 if i > start else [*tokens, i][0] for i in range(start, end)]
+            heads += [max(i - 1, start) for i in range(start, end)]
             rows += [
                 _SPACE if tokens or i > start else ("ROOT", *_SPACE[1:]) for i in range(start, end)
             ]
@@ -42,6 +42,9 @@ class DelimiterDependencies(Pipe):
                 found = analyse(words, parse.tags, parse.brackets, parse.each_phrases_functions)
                 for i, head, row in zip(tokens, found.heads, zip(*found[1:], parse.tags)):
                     heads[i], rows[i] = tokens[head], row
+                # Whitespace that opens a sentence hangs on the root, and so stays out of phrases.
+                root = tokens[found.labels.index("ROOT")]
+                heads[start : tokens[0]] = [root] * (tokens[0] - start)
             start = end
         _annotate(doc, heads, rows)
         return doc

@@ -8,7 +8,6 @@ from typing import Any
 
 from ..errors import DelimError
 from ..trees.cleaning import category
-from ..trees.escapes import escape
 from ..trees.heads import get_head_rules
 from . import fine as fine_counts
 from .matching import Part, Search
@@ -136,7 +135,7 @@ def _other_word_count(t: Search, words: str) -> int:
         return len(t.trees[0].text.split())
     tagged = (t.trees[word] for word in t.words)
     return sum(
-        bool(_L2SCA_TAG.fullmatch(w.label)) and "-" not in escape(w.word or "") for w in tagged
+        bool(_L2SCA_TAG.fullmatch(w.label)) and not set("-()") & set(w.word or "") for w in tagged
     )
 
 

@@ -32,8 +32,10 @@ def words(out):
         gzip.compress(TEXT.encode()),
         TEXT.replace("\n", "\r\n").encode(),
         TEXT.strip().encode(),
+        TEXT.encode("cp1252"),
+        TEXT.encode("utf-16-le"),
     ],
-    ids=["plain", "bom", "utf-16", "gzip", "crlf", "no final newline"],
+    ids=["plain", "bom", "utf-16", "gzip", "crlf", "no final newline", "cp1252", "no mark"],
 )
 def test_parse_reads_text_as_people_save_it(cli, tmp_path, content):
     (tmp_path / "a.txt").write_bytes(content)
@@ -73,10 +75,10 @@ def test_parse_formats(cli):
 
 
 def test_a_wrong_encoding_is_named_and_can_be_given(cli, tmp_path):
-    (tmp_path / "a.txt").write_text(TEXT, "latin-1")
-    status, _, err = cli("parse", "a.txt")
-    assert status == 1 and "a.txt, line 3" in err and "--encoding" in err
-    assert "café" in cli("parse", "a.txt", "--encoding", "latin-1")[1]
+    (tmp_path / "a.txt").write_text(TEXT, "mac-roman")
+    status, _, err = cli("parse", "a.txt", "--encoding", "utf-8")
+    assert status == 1 and "a.txt, line 3" in err and "not valid utf-8" in err
+    assert "café" in cli("parse", "a.txt", "--encoding", "mac-roman")[1]
 
 
 def test_convert_goes_to_a_corpus_and_back(cli):
@@ -105,11 +107,11 @@ def test_search(cli, tmp_path):
 def test_measure_gives_a_row_for_each_sound_file(cli, tmp_path):
     (tmp_path / "=SUM(A1).txt").write_text("It rains.")
     (tmp_path / "empty.txt").write_text(" \n")
-    (tmp_path / "binary.txt").write_bytes(b"caf\xe9 au lait")
+    (tmp_path / "binary.txt").write_bytes(bytes(range(32)))
     status, out, err = cli("measure", ".")
     rows = {row["file"]: row["S"] for row in csv.DictReader(io.StringIO(out))}
     assert rows == {"'=SUM(A1).txt": "1", "a.txt": "3", "t.mrg": "2"}
-    assert status == 1 and "empty.txt: the file is empty" in err and "binary.txt, line 1" in err
+    assert status == 1 and "empty.txt: the file is empty" in err and "binary.txt: it is" in err
 
 
 def test_measure_by_sentence_and_by_phrase(cli):

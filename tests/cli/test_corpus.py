@@ -7,9 +7,10 @@ import time
 import pytest
 import spacy
 from spacy.tokens import DocBin
-from support import COMMAND, ROOT, contents
+from support import CASES, COMMAND, ROOT, contents
 
 from spacy_delim import read_trees
+from spacy_delim.collection.output import OutputFolder
 
 SAMPLE = (ROOT / "assets" / "sample.txt").read_text().splitlines()
 SMALL = ("--shard-size", "1500")
@@ -26,7 +27,7 @@ def collection(tmp_path, monkeypatch):
     lines[3:3] = ["{broken", '{"text": 5}', r'{"text": "\ud800"}', "[" * 100_000]
     (tmp_path / "in" / "a.jsonl").write_text("\n".join(lines))
     (tmp_path / "in" / "more" / "b.txt").write_text("A heading\n\nIt rains.\n")
-    (tmp_path / "in" / "more" / "c.txt").write_bytes(b"Fine.\ncaf\xe9")
+    (tmp_path / "in" / "more" / "c.txt").write_bytes(b"%PDF-1.4")
 
 
 def wait_for(condition):
@@ -48,7 +49,7 @@ def test_fields_are_kept_and_bad_records_are_logged(cli, tmp_path):
     log = "".join(path.read_text() for path in sorted((tmp_path / "out").glob("*.errors.log")))
     assert [line.split(":")[0] for line in log.splitlines()] == [
         *(f"a.jsonl, line {n}" for n in range(4, 8)),
-        "more/c.txt, line 2",
+        "more/c.txt",
     ]
     assert "left out: 5" in err
 
@@ -105,3 +106,25 @@ def test_it_refuses_another_model_changed_input_and_a_folder_in_use(cli, tmp_pat
         "other files"
         in cli("corpus", "in/more", ".")[2] + cli("corpus", "in/a.jsonl", "in/more")[2]
     )
+
+
+def test_input_that_changes_during_a_run_stops_it(cli, tmp_path, monkeypatch):
+    write = OutputFolder.write
+
+    def write_and_edit(*args):
+        write(*args)
+        (tmp_path / "in" / "more" / "b.txt").write_text("A heading\n\nIt pours.\n")
+
+    monkeypatch.setattr(OutputFolder, "write", write_and_edit)
+    status, _, err = cli("corpus", "in", "out", *SMALL)
+    assert status == 1 and "b.txt: it changed during the run" in err
+    assert not any(b"pours" in data for data in contents(tmp_path / "out").values())
+
+
+def test_kept_fields_keep_their_exact_values(cli, tmp_path):
+    line = (CASES / "files" / "exact-fields.jsonl").read_text().strip()
+    (tmp_path / "e.jsonl").write_text(f'{line}\n{{"a": [1.10, {{"b": NaN}}], "text": "Go."}}')
+    assert cli("corpus", "e.jsonl", "out")[0] == 0
+    first, second = (tmp_path / "out" / "000000.jsonl").read_text().splitlines()
+    assert first.startswith(line[:-1]) and second.startswith('{"a": [1.10, {"b": null}]')
+    assert json.loads(first, parse_constant=pytest.fail)["sentences"]

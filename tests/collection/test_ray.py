@@ -4,14 +4,13 @@ import ipaddress
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import pytest
-from support import ROOT, contents
+from support import ROOT, contents, needs
 
 SAMPLE = (ROOT / "assets" / "sample.txt").read_text().splitlines()
 # When the script ends, so does every process in its PID namespace.
@@ -25,9 +24,9 @@ DNS_PORT = 53
 def isolated(cli, tmp_path, monkeypatch):
     """Run a shell script, and return the addresses that it bound and those that it turned to."""
     pytest.importorskip("ray")
-    has_tools = all(map(shutil.which, ["unshare", "ip", "strace"]))
-    if not has_tools or subprocess.run([*UNSHARE, "true"]).returncode:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs unshare, ip and strace")
+    needs("unshare", "ip", "strace", "pkill")
+    if not os.environ.get("CI") and subprocess.run([*UNSHARE, "true"]).returncode:
+        pytest.skip("needs the right to make a network namespace")
     monkeypatch.chdir(tmp_path)
     Path("texts.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in SAMPLE * 10))
     assert cli("corpus", "texts.jsonl", "whole", "--shard-size", 1500)[0] == 0

@@ -141,10 +141,8 @@ def test_a_doc_gives_labelled_spans_with_offsets_and_a_span_only_those_inside():
         ("NP VP", 4, "expected a relation"),
         ("NP < PRP$", 10, "needs a regular expression"),
         ("NP < /VB", 6, "no closing /"),
-        (r"/\p{L}/", 1, "unsupported regular expression"),
-        ("/[a-z&&[^b]]/", 1, "not supported"),
+        (r"/\p{Nothing}/", 1, "regular expression"),
         ("NP <0 DT", 4, "counts from 1"),
-        ("NP >>> DT", 4, ">>> is not supported"),
         ("NP < =a", 7, "named a"),
         ("NP=a < NN=a", 11, "taken"),
         ("NP !< NN=a", 10, "negation"),
@@ -204,3 +202,15 @@ def test_covering():
     ]
     with pytest.raises(NonConstituentError, match="sentence boundary"):
         covering(doc[3:5])
+
+
+@pytest.mark.parametrize(
+    "pattern, found",
+    [
+        (r"__ < /^\p{Lu}/ !<< /^[a-z]+$/ > NP", ["(NNP Élan)"]),
+        ("NNS < /^[a-z&&[^c]]/", ["(NNS dogs)"]),
+    ],
+)
+def test_regular_expressions_are_read_as_java_reads_them(pattern, found):
+    tree = Tree.from_string("(S (NP (NNP Élan)) (VP (VBZ has) (NP (NNS cats) (NNS dogs))))")
+    assert [str(node) for node in Pattern(pattern).findall(tree)] == found

@@ -17,7 +17,6 @@ def test_every_form_of_file_gives_the_same_trees(path):
     "name, line, cause",
     [
         ("extra-bracket-line-1", 1, "extra closing bracket"),
-        ("latin-1-line-1", 1, "--encoding"),
         ("missing-bracket-line-2", 2, "missing closing bracket"),
         ("plain-text-no-trees", None, "no trees found"),
         ("word-without-tag-line-3", 3, "has no tag"),
@@ -27,6 +26,10 @@ def test_a_broken_file_names_its_line_and_cause(name, line, cause):
     with pytest.raises(InputError, match=cause) as caught:
         list(read_trees(CASES / "broken-treebanks" / f"{name}.mrg"))
     assert caught.value.line == line and name in str(caught.value)
+
+
+def test_latin_1_is_simply_read():
+    assert "é" in "".join(map(str, read_trees(CASES / "broken-treebanks" / "latin-1-line-1.mrg")))
 
 
 @pytest.mark.parametrize("layout", [str, lambda tree: tree.pretty(20)])

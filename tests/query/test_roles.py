@@ -1,0 +1,94 @@
+import pytest
+from support import SAID, gold_doc
+
+from spacy_delim import Pattern, Tree, conjuncts, phrases, roles, split_clauses
+
+BOARD, PLAN = "(NP-SBJ (DT the) (NN board))", "(NP (DT the) (NN plan))"
+
+
+def tree(brackets):
+    return Tree.from_string(brackets, functions=True)
+
+
+def texts(nodes):
+    return [node.text for node in nodes]
+
+
+@pytest.mark.parametrize(
+    "brackets, time",
+    [
+        (f"(S (NP-TMP (NN Yesterday)) {BOARD} (VP (VBD approved) {PLAN}))", "Yesterday"),
+        (f"(S {BOARD} (VP (VBD approved) {PLAN} (NP-TMP (JJ last) (NN week))))", "last week"),
+    ],
+)
+def test_a_time_is_neither_subject_nor_object(brackets, time):
+    for item in (tree(brackets), gold_doc(brackets)):
+        [found] = roles(item)
+        assert texts([found.verb, found.subject, *found.objects]) == [
+            "approved",
+            "the board",
+            "the plan",
+        ]
+        assert texts(found.adjuncts["time"]) == [time] and not found.passive and not found.negated
+
+
+def test_coordinated_verbs_share_their_subject_and_auxiliaries():
+    first, second = roles(
+        tree(
+            f"(S {BOARD} (VP (VBD was) (RB not) (VP (VP (VBN asked) "
+            "(PP (IN by) (NP-LGS (PRP us)))) "
+            "(CC or) (VP (VBN told) (PP-LOC (IN at) (NP (NN home)))))))"
+        )
+    )
+    assert all(
+        (r.subject.text, r.passive, r.negated) == ("the board", True, True) for r in (first, second)
+    )
+    assert (list(first.adjuncts), list(second.adjuncts)) == (["agent"], ["place"])
+
+
+def test_predicates_complements_and_relative_pronouns():
+    said, buy = roles(tree(SAID))
+    assert texts(said.complements) == ["that we should buy tea and jam"]
+    assert (buy.clause.text, texts(buy.objects)) == ("we should buy tea and jam", ["tea and jam"])
+    [found] = roles(tree("(SBAR (WHNP (WP who)) (S (VP (VBZ is) (ADJP-PRD (JJ old)))))"))
+    assert texts([found.subject, found.predicate]) == ["who", "old"]
+
+
+@pytest.mark.parametrize(
+    "brackets, expected",
+    [
+        ("(NP (NNS apples) (, ,) (NNS pears) (CC and) (NNS plums))", "apples|pears|plums"),
+        ("(NP (DT the) (NNS cats) (CC and) (NNS dogs))", "cats|dogs"),
+        ("(NP (NN salt) (CC and) (JJ black) (NN pepper))", "salt|black pepper"),
+        ("(NP (JJ red) (CC or) (JJ green) (NNS figs))", "red|green"),
+        (f"(NP (CC both) {BOARD} (CONJP (RB as) (RB well) (IN as)) {PLAN})", "the board|the plan"),
+        (f"(VP (VB read) (CC and) (VB sign) {PLAN})", "read|sign"),
+        ("(S (ADVP (RB Now)) (, ,) (S (VP (VB go))) (CC and) (S (VP (VB sit))) (. .))", "go|sit"),
+        ("(UCP (JJ old) (CC and) (PP (IN in) (NP (NN debt))))", "old|in debt"),
+        ("(S (CC But) (NP (PRP we)) (VP (VBD left)))", ""),
+    ],
+)
+def test_conjuncts(brackets, expected):
+    for item in (tree(brackets), gold_doc(brackets)[:]):
+        assert "|".join(texts(conjuncts(item))) == expected
+
+
+def test_a_sentence_splits_into_clauses_that_do_not_overlap():
+    doc = gold_doc(
+        "(S (S (NP (NP (NNS Cooks)) (SBAR (WHNP (WP who)) (S (VP (VBP sing))))) (VP (VBP want) "
+        "(S (VP (TO to) (VP (VB stay)))))) (, ,) (CC but) (S (NP (PRP we)) (VP (VBD left))) (. .))"
+    )
+    assert [texts(clause) for clause in split_clauses(doc)] == [
+        ["Cooks", "want to stay ,"],
+        ["who sing"],
+        ["but we left ."],
+    ]
+
+
+def test_a_span_for_the_lower_node_of_a_chain_leads_to_that_node():
+    doc = gold_doc("(S-IMP (VP (VB Call) (NP-TMP (NP (NN today)))))")
+    [vp], (outer, inner) = phrases(doc, "VP"), phrases(doc, "NP")
+    assert (vp._.tree.label, vp._.functions, doc[:]._.tree.label) == ("VP", (), "S")
+    assert inner._.parse_string == "(NP (NN today))" != outer._.parse_string
+    assert Pattern("NN").findall(doc)[0]._.tree.is_word
+    assert [span.label_ for span in phrases(vp)] == ["VP", "NP", "NP"]
