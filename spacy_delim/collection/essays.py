@@ -122,13 +122,8 @@ class EssayReader:
 
         for key, group in groupby(table, origin):
             if key is not None:
-                yield Essay(
-                    name,
-                    key[1],
-                    {"source": key[0]},
-                    None,
-                    _sentences(name, (r.fields for r in group)),
-                )  # type: ignore[union-attr]
+                rows = (row.fields for row in group if isinstance(row, Row))
+                yield Essay(name, key[1], {"source": key[0]}, None, _sentences(name, rows))
                 continue
             yield from (r if isinstance(r, InputError) else self._essay_of(name, r) for r in group)
 
@@ -205,7 +200,7 @@ def _rejoined(items: Iterable[Essay | InputError]) -> Iterator[Essay | InputErro
         if not is_part or isinstance(item, InputError):
             yield item
             continue
-        earlier = list(held.sentences) if held else []
+        earlier: list[Any] = list(held.sentences) if held else []
         later = [s._replace(number=len(earlier) + s.number) for s in item.sentences]
         held = replace(held or item, fields={"id": item.fields["id"]}, sentences=earlier + later)
     if held:

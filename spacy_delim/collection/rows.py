@@ -119,7 +119,7 @@ def _text_columns(row: Sequence[Any], text_field: str) -> list[int]:
 def _header(
     name: str, rows: Iterator[tuple[int, list[Any]]], text_field: str, note: Note
 ) -> tuple[list[str], int]:
-    above = []
+    above: list[Any] = []
     for number, row in islice(rows, _TITLE_ROWS):
         names = [str(cell).strip() for cell in row]
         if names[0] == "file" and _OUR_COLUMNS.intersection(names) and not above:

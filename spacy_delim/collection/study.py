@@ -136,7 +136,7 @@ def match_rows(essay: Essay, patterns: dict[str, Pattern], functions: bool) -> I
                     bound[key] += [other] * all(other is not known for known in bound[key])
             for node, bound in found.values():
                 context = context or Context(tree)
-                row = {"pattern": name} if name else {}
+                row: dict[str, Any] = {"pattern": name} if name else {}
                 row |= {"sentence": number, **context.around(node)}
                 row["label"] = full_label(node) if functions else node.label
                 for key, nodes in bound.items():

@@ -122,7 +122,7 @@ class DocView:
 
     def seems_current(self, doc: Doc) -> bool:
         """A check in constant time, which misses edits that keep the number of tokens."""
-        group = doc.spans.data.get(KEY)
+        group: Any = doc.spans.data.get(KEY)
         is_same = group is self._group and (not len(doc) or group.is_untouched)
         return is_same and len(doc) == len(self._texts)
 

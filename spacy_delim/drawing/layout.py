@@ -32,7 +32,7 @@ class Palette(NamedTuple):
     doubt: str = "#b3261e"
 
 
-_MONOCHROME = Palette(*["#000000"] * 4, "#d9d9d9", "#000000")
+_MONOCHROME = Palette(*["#000000"] * len(Palette._fields))._replace(match="#d9d9d9")
 
 
 class Text(NamedTuple):
@@ -85,7 +85,7 @@ class _Node:
 
     def __init__(self, tree: Tree, label: str, words: str, children: list["_Node"]) -> None:
         self.tree, self.label, self.words, self.children = tree, label, words, children
-        self.width = max(width_of(label), sum(c.width for c in children) or width_of(words))
+        self.width: float = max(width_of(label), sum(c.width for c in children) or width_of(words))
         self.x, self.row = 0.0, 0
 
 

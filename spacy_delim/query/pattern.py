@@ -91,5 +91,6 @@ class Pattern:
         return self.text, self._head_rules, self._functions
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.text, self._head_rules, self._functions = (*state, False)[:3]
+        self.text, self._head_rules, *rest = state
+        self._functions = any(rest)
         self._root = parse_pattern(self.text)

@@ -92,7 +92,7 @@ def _find_roles() -> dict[Key, int]:
 
     Thinc gives an optimizer only the owner's id, so the owners are sought among the live objects.
     """
-    roles = {}
+    roles: dict[Any, Any] = {}
     for owner in gc.get_objects():
         if issubclass(type(owner), Model):
             roles |= {(owner.id, name): _role(owner, name) for name in owner.param_names}

@@ -29,7 +29,7 @@ class HeadRules:
                 raise DelimError(f"head rules can extend {' or '.join(_BUILT_IN)}")
             base = get_head_rules(data["extends"]).data
             data = {**base, **data, "rules": {**base["rules"], **data.get("rules", {})}}
-        self.data = dict(data)
+        self.data: dict[str, Any] = dict(data)
         self._searches = {label: _searches(steps) for label, steps in data["rules"].items()}
         self._default = _searches([data.get("default", "left")])
         self._punctuation = frozenset(data.get("punctuation", "").split())

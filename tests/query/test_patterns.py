@@ -48,6 +48,8 @@ def words(nodes):
         ("NN ># NP", ["cook", "tea"]),
         ("S <<# should", ["we should buy tea and jam"]),
         ("NP <<<2 old", ["The old cook"]),
+        ("NP <<< old", ["The old cook"]),
+        ("JJ < (old >>> NP)", ["old"]),
         ("NP $ (VP <+(VP) VB)", ["we"]),
         ("NP >+(VP) S", ["The old cook", "we", "tea and jam"]),
         ("DT .+(JJ) NN", ["The"]),

@@ -151,7 +151,7 @@ class Composer:
             )
         if random.random() < 0.08:
             heading = random.choice(self._headings)
-            text = random.choice([str, str, str, str.title, str.upper])(heading.text)
+            text = random.choice([heading.text] * 3 + [heading.text.title(), heading.text.upper()])
             mark = random.choice(["", "", "", "# ", "## "])
             # Before a word that seldom has a capital, a heading shows even without its line end.
             shows = not mark and parts[0][0].text.startswith(_OPENERS) and random.random() < 0.6
@@ -225,9 +225,10 @@ class Composer:
             text=opening.text.rstrip(".:") + random.choice(["", ":", ":"]) or ":"
         )
         pool, bullet = random.choice([self._items, self._items, units]), random.choice(_BULLETS)
-        case = random.choice([str, str.lower]) if bullet else str
+        lower = bool(bullet) and random.choice([False, True])
         items = [random.choice(pool) for _ in range(random.randint(2, 5))]
-        items = [u._replace(text=bullet.format(n) + case(u.text)) for n, u in enumerate(items, 1)]
+        items = [u._replace(text=u.text.lower()) for u in items] if lower else items
+        items = [u._replace(text=bullet.format(n) + u.text) for n, u in enumerate(items, 1)]
         if "{" in bullet and pool is self._items and random.random() < 0.3:  # within one sentence
             listed = ", ".join(u.text for u in items[:-1]) + f"{random.choice([',', ' and'])} "
             return [(Unit(f"{opening.text.rstrip(':')}: {listed}{items[-1].text}."), " ")]
@@ -242,7 +243,7 @@ class Composer:
         elif draw < 0.007:
             quote, verb = random.choice(self._quotes), random.choice(_SPEECH_VERBS)
             speaker = random.choice([random.choice(self._names), "he", "she", "I", "the boy"])
-            opening, closing = random.choice(['""', "“”"])
+            opening, closing = random.choice([('"', '"'), ("“", "”")])
             return Unit(f"{opening}{quote}{closing} {speaker} {verb}.")
         elif draw < 0.025:
             text = text[:-1] + random.choice(["!", "!!", "!!!", "...", " .", "?!"])

@@ -62,7 +62,7 @@ def _examples(nlp: Language, passages: Iterable[Passage]) -> Iterator[tuple[nump
                     at[start] = _UNMARKED_START
             at[list(unsure)] = _UNKNOWN
             doc = nlp.make_doc(text)
-            offsets = doc.to_array("IDX")
+            offsets = doc.to_array("IDX").astype("int64")
             for places, paragraph in paragraphs_of(Text(doc, [token.text for token in doc])):
                 paragraphs.append(paragraph)
                 labels.append(at[offsets[places]])
