@@ -136,6 +136,20 @@ commands:
     deps: ["configs/en_fast_distilled.cfg", "training/bundles/en_fast", "corpus/en/train", "corpus/en/train-labelled"]
     outputs: ["training/bundles/en_fast_distilled"]
 
+  - name: teacher
+    help: "Train a large model on the treebanks, for smaller ones to learn from"
+    script:
+      - "python -m spacy_delim train configs/en_teacher.cfg -o training/en_teacher --gpu-id ${vars.gpu} --paths.train corpus/en/train --paths.dev corpus/en/dev"
+    deps: ["configs/en_teacher.cfg", "corpus/en/train", "corpus/en/dev"]
+    outputs: ["training/en_teacher/model-last"]
+
+  - name: boundaries
+    help: "Train the model of sentence boundaries"
+    script:
+      - 'python -m spacy_delim boundaries "${vars.treebanks}" "${vars.raw_text}" training/en_sentences.npz'
+    deps: ["${vars.treebanks}", "${vars.raw_text}"]
+    outputs: ["training/en_sentences.npz"]
+
   - name: evaluate
     help: "Score the bundle on the test splits"
     script:

@@ -1,1 +1,1 @@
-"""The spaCy component, Doc storage, extensions and the corpus reader."""
+"""The spaCy components."""

@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 
 from ..doc.storage import sentence_starts
 from ..ml.boundaries import Paragraph, bundled_weights, has_line_end, score_starts
+from .tokenization import OPENERS
 
 # Text with no boundary for this long is no sentence, and is cut to bound its cost.
 MAX_TOKENS = 1000
@@ -68,6 +69,7 @@ def _guess(paragraphs: Iterable[Paragraph], line_ends: bool, english: bool) -> I
             starts, logits = logits[: len(paragraph.words)] > 0, logits[len(paragraph.words) :]
             if not english or not all(map(str.isascii, paragraph.words)):
                 _mind_the_marks(paragraph, starts, english)
+            starts[_run_ons(paragraph)] = True
             if line_ends:
                 starts |= list(map(has_line_end, paragraph.gaps))
             starts[0] = True
@@ -84,6 +86,17 @@ def _chunks(paragraphs: Iterable[Paragraph]) -> Iterator[list[Paragraph]]:
             group, size = [], 0
     if group:
         yield group
+
+
+def _run_ons(paragraph: Paragraph) -> list[int]:
+    """Where a tokenizer has cut "dogs.they", it has already found a sentence's end."""
+    words, gaps = paragraph
+    after_stops = compress(count(1), map(".".__eq__, words[:-1]))
+    return [
+        i
+        for i in after_stops
+        if i > 1 and not gaps[i] + gaps[i - 1] and words[i] in OPENERS and words[i - 2].isalpha()
+    ]
 
 
 def _mind_the_marks(paragraph: Paragraph, starts: numpy.ndarray, english: bool) -> None:

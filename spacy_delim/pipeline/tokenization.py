@@ -10,14 +10,14 @@ from spacy.tokens import Doc
 
 _LONG_RUN = re.compile(r"\S{1000}")
 # Words that often open a sentence, and that seldom end the name of a site, a file or a method.
-_OPENERS = """
+OPENERS = """
     a about after also although an and as at because before but each even finally first for he her
     his how however i if in it its many maybe most my now on one our people she since so some
     sometimes that the their then there these they this those today we what when where which while
     who why you your
 """.split()
 _RUN_ON = re.compile(
-    rf"(?<=[A-Za-z][a-z])(?:\.(?=(?:{'|'.join(_OPENERS)})(?:['’]\w+)?$)|[!?]+(?=[A-Za-z]+(?:['’]\w+)?$))"
+    rf"(?<=[A-Za-z][a-z])(?:\.(?=(?:{'|'.join(OPENERS)})(?:['’]\w+)?$)|[!?]+(?=[A-Za-z]+(?:['’]\w+)?$))"
 )
 
 

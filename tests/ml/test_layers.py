@@ -14,7 +14,7 @@ SENTENCES = [line.split() for line in (ROOT / "assets" / "sample.txt").read_text
 def encoder_of(name, int8):
     encoder = load_pipeline(name).get_pipe("delimiter_parser")._network.core.get_ref("tok2vec")
     for layer in encoder.walk():
-        layer.attrs |= {products.INT8: int8, "dropout_rate": 0.0}
+        layer.attrs.update({products.INT8: int8, "dropout_rate": 0.0})
     return encoder
 
 

@@ -14,26 +14,36 @@ from spacy_delim.pipeline.loading import load_pipeline
 from spacy_delim.training.corpus import read_corpus_trees
 
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
+FORMAT_2 = FORMAT_1.with_name("format-2")
+each_format = pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2], ids=lambda path: path.name)
 EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text())
 
 
-def test_a_corpus():
-    assert [str(tree) for tree in read_corpus_trees(FORMAT_1 / "corpus.spacy")] == [DOGS, SAID]
+@each_format
+def test_a_corpus(folder):
+    assert [str(tree) for tree in read_corpus_trees(folder / "corpus.spacy")] == [DOGS, SAID]
 
 
-def test_a_parsed_doc_and_docbin():
+def test_function_tags_in_json():
+    doc = Doc(spacy.vocab.Vocab()).from_json(json.loads((FORMAT_2 / "doc.json").read_text()))
+    assert doc._.trees[0].to_string(functions=True) == "(S (NP-SBJ (NNS Dogs)) (VP (VBP run)))"
+
+
+@each_format
+def test_a_parsed_doc_and_docbin(folder):
     vocab = spacy.vocab.Vocab()
     docs = [
-        Doc(vocab).from_disk(FORMAT_1 / "parsed.doc"),
-        *DocBin().from_disk(FORMAT_1 / "parsed.spacy").get_docs(vocab),
+        Doc(vocab).from_disk(folder / "parsed.doc"),
+        *DocBin().from_disk(folder / "parsed.spacy").get_docs(vocab),
     ]
     assert [[str(tree) for tree in doc._.trees] for doc in docs] == [EXPECTED["trees"]] * 2
     assert [s._.confidence for s in docs[1].sents] == EXPECTED["confidence"]
 
 
+@each_format
 @pytest.mark.parametrize("name", ["bundle", "pipeline", "pipeline-of-bundle"])
-def test_a_model(name):
-    doc = load_pipeline(str(FORMAT_1 / name))(EXPECTED["text"])
+def test_a_model(folder, name):
+    doc = load_pipeline(str(folder / name))(EXPECTED["text"])
     assert [str(tree) for tree in doc._.trees] == EXPECTED["trees"]
 
 
