@@ -85,7 +85,9 @@ class _Cache(caching.FunctionCache):
     _impl_class = _Store
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        found = super().load_overload(signature, context)
+        found = None
+        with suppress(OSError):  # as when the folder could not be made
+            found = super().load_overload(signature, context)
         if found is None:
             _announce()
         return found

@@ -122,7 +122,7 @@ class EssayReader:
 
         for key, group in groupby(table, origin):
             if key is not None:
-                rows = (row.fields for row in group if isinstance(row, Row))
+                rows = (row.fields for row in group if not isinstance(row, InputError))
                 yield Essay(name, key[1], {"source": key[0]}, None, _sentences(name, rows))
                 continue
             yield from (r if isinstance(r, InputError) else self._essay_of(name, r) for r in group)

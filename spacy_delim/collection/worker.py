@@ -10,10 +10,10 @@ import srsly
 from spacy.tokens import Doc, DocBin
 
 from ..errors import DelimError
+from ..pieces import pieces
 from ..pipeline.parser import DelimiterParser
 from .exact_json import json_line, plain
 from .parsing import TextParser, sentence_record
-from .pieces import pieces
 from .records import Record, Shard
 from .rows import with_field
 

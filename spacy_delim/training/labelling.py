@@ -7,11 +7,11 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..collection.pieces import pieces
 from ..doc.gold import one_sentence
 from ..errors import InputError
 from ..files import Source
 from ..lines import checked_lines, read_lines
+from ..pieces import pieces
 from ..pipeline.alignment import sentences_of
 from ..pipeline.segmentation import Text, sentence_lengths
 from ..trees.tree import Tree

@@ -20,7 +20,7 @@ class Progress:
         now = time.monotonic()
         if step == self._first_step:
             self._started, self._due = now, now + _FIRST_PAUSE
-        elif now >= self._due:
+        elif now >= self._due and self._step > self._first_step:
             self.report()
         self._step = step
         self._n_words += n_words * (step > self._first_step)

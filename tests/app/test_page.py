@@ -16,7 +16,7 @@ from support import COMMAND, DOGS, ROOT, SAID, deep_tree, needs
 playwright = pytest.importorskip("playwright.sync_api")
 pytest.importorskip("uvicorn")
 expect = playwright.expect
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 ESSAYS = "id,level,text\n1,A2,It rains. We stay in because it is cold.\n2,B1,<b>Dogs</b> bark.\n"
@@ -48,7 +48,7 @@ def browser():
 @pytest.fixture
 def blank(browser):
     page, faults = browser.new_page(viewport={"width": 1100, "height": 800}), []
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     page.on("pageerror", faults.append)
     yield page
     page.close()

@@ -256,7 +256,7 @@ def test_a_word_document_is_read_as_word_shows_it(cli):
 
 @pytest.mark.parametrize("format", ["jsonl", "brackets", "docbin"])
 def test_the_output_of_corpus_gives_a_row_for_each_essay(cli, format, monkeypatch):
-    monkeypatch.setattr("spacy_delim.collection.pieces.PIECE", 20)
+    monkeypatch.setattr("spacy_delim.pieces.PIECE", 20)
     Path("in").mkdir()
     write_csv("in/e.csv")
     Path("in/long.txt").write_text("It rains today.\n\n" * 9)

@@ -2,7 +2,7 @@ import pytest
 
 from spacy_delim.collection import parsing
 from spacy_delim.collection.essays import Essay
-from spacy_delim.collection.pieces import pieces
+from spacy_delim.pieces import pieces
 
 
 @pytest.mark.parametrize(

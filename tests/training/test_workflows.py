@@ -44,7 +44,7 @@ def test_the_demo_workflow(project, tmp_path):
     assert json.loads((tmp_path / "metrics" / "demo.json").read_text())["dev"]["scores"]["f1"] > 60
     [package] = (tmp_path / "packages").glob("*/en_delim_demo/en_delim_demo-*")
     assert spacy.load(package)("The dog ran.")._.trees[0].label == "S"
-    requirements = json.loads((package / "meta.json").read_text())["requirements"]
+    requirements = json.loads((package.parents[1] / "meta.json").read_text())["requirements"]
     assert any(re.match("spacy[-_]delim", requirement) for requirement in requirements)
 
 

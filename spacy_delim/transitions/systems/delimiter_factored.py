@@ -79,7 +79,7 @@ def features(states: ndarray, row: int, out: ndarray) -> None:
 def optimal(states: ndarray, row: int, gold: ndarray, moves: ndarray, out: ndarray) -> None:
     built = joint.chain_labels(states, row)
     if states[row, WAITING]:
-        built = numpy.append(built, states[row, WAITING] - FIRST_LABEL_VALUE)
+        built = numpy.append(built, numpy.int32(states[row, WAITING] - FIRST_LABEL_VALUE))
     label, n_left = joint.gold_in_reach(states[row], gold, built)
     shift = joint.best_shift(states, row, gold, label, n_left)
     for m in range(len(moves)):
