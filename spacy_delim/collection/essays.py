@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from typing import IO, Any, NamedTuple
 
 from ..errors import DelimError, InputError
@@ -97,7 +97,9 @@ class EssayReader:
             yield from self._essays_of(name, table)
         else:
             table = rows.json_rows(name, lines, self.text_field, self.encoding)
-            yield from self._essays_of(name, table)
+            if not (first := list(islice(table, 1))) and not is_shard(source):
+                raise InputError(name, None, "the file is empty")
+            yield from self._essays_of(name, chain(first, table))
 
     def _office_essays(self, source: Source, stream: IO[bytes]) -> Iterator[Essay | InputError]:
         kind, data = office.open_office(source, stream)
@@ -122,8 +124,8 @@ class EssayReader:
 
         for key, group in groupby(table, origin):
             if key is not None:
-                rows = (row.fields for row in group if not isinstance(row, InputError))
-                yield Essay(name, key[1], {"source": key[0]}, None, _sentences(name, rows))
+                records = (row.fields for row in group if isinstance(row, rows.Row))
+                yield Essay(name, key[1], {"source": key[0]}, None, _sentences(name, records))
                 continue
             yield from (r if isinstance(r, InputError) else self._essay_of(name, r) for r in group)
 
@@ -189,12 +191,9 @@ def _rejoined(items: Iterable[Essay | InputError]) -> Iterator[Essay | InputErro
     """`corpus` cuts a long file into records, each with its `id` and its `offset`."""
     held = None
     for item in items:
-        is_part = (
-            isinstance(item, Essay) and item.lines is None and [*item.fields] == ["id", "offset"]
-        )
-        if held and not (
-            is_part and item.fields["offset"] and item.fields["id"] == held.fields["id"]
-        ):  # type: ignore[union-attr]
+        fields = item.fields if isinstance(item, Essay) and item.lines is None else {}
+        is_part = [*fields] == ["id", "offset"]
+        if held and not (is_part and fields["offset"] and fields["id"] == held.fields["id"]):
             yield held
             held = None
         if not is_part or isinstance(item, InputError):

@@ -70,10 +70,13 @@ def csv_rows(
 
     def cells() -> Iterator[list[str]]:
         ended = (f"{line}\n" for line in checked_lines(lines, name, encoding))
-        reader, start = csv.reader(ended, delimiter=max(DELIMITERS, key=fit), strict=True), 1
+        delimiter, start = max(DELIMITERS, key=fit), 1
+        spaced = any(0 < line.count(delimiter) == line.count(f"{delimiter} ") for line in head[:1])
+        reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=spaced, strict=True)
         try:
             for row in reader:
-                yield row
+                if start > 1 or not "".join(row).startswith("sep="):  # a line that Excel hides
+                    yield row
                 start = reader.line_num + 1
         except csv.Error as error:
             cause = f"a quote in this row is not closed or doubled as CSV needs ({error})"
@@ -129,7 +132,7 @@ def _header(
         if columns := _text_columns(row, text_field):
             if len(columns) > 1:
                 raise InputError(name, number, f"two columns are called {text_field!r}")
-            for title in (cells for cells in above if not cells[0].startswith("sep=")):
+            for title in above:
                 note(f"{name}: {' '.join(title).strip()[:60]!r}, above the header, is passed over")
             return names, columns[0]
         above.append(names)

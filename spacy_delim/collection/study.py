@@ -16,7 +16,7 @@ from .essays import Essay
 Row = dict[str, Any]
 UNSURE = "unsure"
 BUILT_IN_COUNTS = (*MEASURES, *COUNTS, UNSURE)
-UNSURE_BELOW = 0.75  # the mean confidence of a sentence's phrases
+UNSURE_BELOW = 0.85  # the mean confidence of a sentence's phrases
 
 
 def as_written(tree: Tree) -> str:

@@ -123,7 +123,7 @@ class DocView:
     def seems_current(self, doc: Doc) -> bool:
         """A check in constant time, which misses edits that keep the number of tokens."""
         group: Any = doc.spans.data.get(KEY)
-        is_same = group is self._group and (not len(doc) or group.is_untouched)
+        is_same = group is self._group and (not len(doc) or getattr(group, "is_untouched", False))
         return is_same and len(doc) == len(self._texts)
 
     def is_current(self, doc: Doc) -> bool:

@@ -85,7 +85,7 @@ def downloaded(page, button):
 
 
 def test_typed_text_gets_trees_doubts_readings_and_a_derivation_from_the_keyboard(page):
-    page.locator("#text").fill("Old man the of boats saw <b> with her duck fly by times. We left.")
+    page.locator("#text").fill("Because so the of which than by.\n\nWe <b> left.")
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("#sentences svg")).to_have_count(2)

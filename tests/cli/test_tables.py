@@ -85,7 +85,7 @@ def test_grammar_rules(rows):
 
 
 def test_unsure_sentences_are_counted_and_listed(rows):
-    hard = "Old man the of boats saw with her duck fly by times."
+    hard = "Because so the of which than by."
     Path("a.txt").write_text(f"The cat sleeps. {hard}")
     assert [row[-1] for row in rows("measure", "a.txt", "b.mrg")] == ["unsure", "0.5", ""]
     assert [row[3] for row in rows("measure", "a.txt", "--list", "unsure")] == ["text", hard]
@@ -103,3 +103,14 @@ def test_a_workbook_holds_text_and_no_formula(cli):
         ("S", 1),
     ]
     assert row[2].data_type == "s" and ",'=1+1,-2," in cli("measure", "e.csv")[1]
+
+
+@pytest.mark.parametrize("table", ['id, text\n a, "Go, now."\n', "sep=;\nid;text\na;Go, now.\n"])
+def test_spaces_after_commas_and_excels_sep_line_change_nothing(rows, table):
+    Path("e.csv").write_text(table)
+    assert rows("measure", "e.csv")[1][:4] == ["e.csv", "2", "a", "2"]
+
+
+def test_an_empty_file_of_json_lines_is_reported(cli):
+    Path("e.jsonl").write_text("\n")
+    assert cli("measure", "e.jsonl")[::2] == (1, "error: e.jsonl: the file is empty\n")

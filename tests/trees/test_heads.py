@@ -16,6 +16,7 @@ from spacy_delim import HeadRules, InputError, Tree
         ("(NP (NP (NNP Ann)) (POS 's))", "'s", "Ann"),
         ("(NP (NP (NN tea)) (PP (IN with) (NP (NN milk))))", "tea", "tea"),
         ("(NP (NN tea) (, ,) (CC and) (NN jam))", "tea", "tea"),
+        ("(PP (PP (IN in) (NP (NN May))) (CC and) (PP (IN on) (NP (NN time))))", "on", "May"),
         ("(NP (DT the) (NML (NN city) (NN hall)))", "hall", "hall"),
         ("(FRAG (NP (NN rain)) (. .))", "rain", "rain"),
         ("(S (NP-SBJ (PRP I)) (VP-1 (VBD ran)))", "ran", "ran"),
