@@ -43,25 +43,6 @@ class Pipeline:
         return list(self.nlp.pipe(docs))
 
 
-class BareEncoder(Pipeline):
-    """A bundled model's transformer, as the transformers library runs it on sorted batches."""
-
-    def prepare(self, sentences):
-        core = self.nlp.get_pipe("delimiter_parser")._network.core
-        [holder] = [node for node in core.walk() if node.name == "transformer"]
-        self.model, ordered = holder.transformer.eval(), sorted(sentences, key=len)
-        options = {"is_split_into_words": True, "padding": True, "return_tensors": "pt"}
-        return [
-            holder.tokenizer(ordered[i : i + 32], **options) for i in range(0, len(ordered), 32)
-        ]
-
-    def parse(self, batches):
-        import torch
-
-        with torch.inference_mode():
-            return [self.model(**batch) for batch in batches]
-
-
 class Stanza:
     """The constituency parser alone. It needs tags, and gets them for free."""
 
@@ -167,7 +148,7 @@ def peak_memory(parser, sentences):
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-KINDS = {"pipeline": Pipeline, "encoder": BareEncoder, "stanza": Stanza, "supar": SuPar}
+KINDS = {"pipeline": Pipeline, "stanza": Stanza, "supar": SuPar}
 MEASURES = [throughput, latency, n_process, long_sentences, walking, decoding_share, peak_memory]
 
 

@@ -11,7 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from spacy_delim.evaluation.tables import markdown_table
-from spacy_delim.ml.bundled import find_bundle
+from spacy_delim.ml.bundled import MODELS
 from spacy_delim.training.corpus import read_corpus_trees
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")}
@@ -51,14 +51,12 @@ def contestants(args):
         for title, width in ((f"{name}, greedy", 1), (name, 0)):
             found[title] = (
                 (sys.executable, "pipeline", name, width),
-                find_bundle(name),
+                MODELS / name,
                 name == "en_fast",
             )
-    found["en_accurate's bare encoder"] = (
-        (sys.executable, "encoder", "en_accurate", 1),
-        None,
-        False,
-    )
+        if args.earlier:
+            command = (args.earlier, "pipeline", name, 0)
+            found[f"{name}, earlier"] = (command, None, name == "en_fast")
     found["en_core_web_sm"] = (
         (sys.executable, "pipeline", "en_core_web_sm", args.sm),
         Path(args.sm),
@@ -75,7 +73,7 @@ def run_round(name, command, text, twenty_words):
     figures = {"start (s)": process.start_up, "words/s": process.ask("throughput", text)}
     figures["latency (ms)"] = process.ask("latency", twenty_words)
     figures["memory (MB)"] = process.ask("peak_memory")
-    if "," not in name and "encoder" not in name:
+    if "," not in name:
         pair = [Process(*command), Process(*command)]
         for one in pair:
             one.send("throughput", text)
@@ -108,6 +106,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="such as corpus/en/test/masc.spacy")
     parser.add_argument("--sm", default="en_core_web_sm", help="its package or folder")
+    parser.add_argument("--earlier", metavar="PYTHON", help="one with another release of ours")
     parser.add_argument("--stanza", metavar="PYTHON", help="an interpreter that has Stanza")
     parser.add_argument("--supar", metavar="PYTHON", help="an interpreter that has SuPar")
     parser.add_argument("--peers", default="training/peers", help="what train_peers.py wrote")
