@@ -1,0 +1,71 @@
+"""Attachment scores on CRAFT dev without punctuation, and what dependencies add to parsing time."""
+
+import argparse
+import time
+from pathlib import Path
+
+import conllu
+import spacy
+from spacy.tokens import Doc
+
+from spacy_delim import read_trees
+from spacy_delim.doc.gold import one_sentence
+from spacy_delim.evaluation.tables import markdown_table
+from spacy_delim.pipeline.dependencies import DelimiterDependencies
+from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.training.treebanks import craft
+
+
+def read_gold(folder):
+    for file in craft(folder)["dev"]:
+        path = folder / "structural-annotation/dependency/conllu" / f"{file.stem}.conllu"
+        sentences = conllu.parse(path.read_text("utf-8"))
+        yield from zip(read_trees(file, functions=True), sentences, strict=True)
+
+
+def attachment(docs, sentences):
+    verdicts = [
+        (token.head.i == (gold["head"] or gold["id"]) - 1, token.dep_.lower() == gold["deprel"])
+        for doc, sentence in zip(docs, sentences, strict=True)
+        for token, gold in zip(doc, sentence, strict=True)
+        if gold["deprel"] != "punct"
+    ]
+    heads, both = sum(head for head, _ in verdicts), sum(map(all, verdicts))
+    return {"UAS": 100 * heads / len(verdicts), "LAS": 100 * both / len(verdicts)}
+
+
+def timed(items):
+    started = time.process_time()
+    return list(items), time.process_time() - started
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("craft", type=Path, help="the treebank's folder")
+    parser.add_argument("--models", nargs="*", default=["en_fast", "en_accurate"])
+    parser.add_argument("--sm", help="en_core_web_sm's package or folder")
+    args = parser.parse_args()
+    trees, sentences = zip(*read_gold(args.craft))
+    derive = DelimiterDependencies()
+
+    def unparsed(nlp):
+        return [one_sentence(Doc(nlp.vocab, tree.words)) for tree in trees]
+
+    docs = unparsed(spacy.blank("en"))
+    for doc, tree in zip(docs, trees):
+        doc._.trees = [tree]
+    rows = {"gold trees": attachment(map(derive, docs), sentences)}
+    for name in args.models:
+        nlp = load_pipeline(name)
+        nlp("Warm up.")
+        docs, parsing = timed(nlp.pipe(unparsed(nlp)))
+        docs, deriving = timed(map(derive, docs))
+        rows[name] = attachment(docs, sentences) | {"added time (%)": 100 * deriving / parsing}
+    if args.sm:
+        nlp = spacy.load(args.sm, exclude=["ner", "lemmatizer"])
+        rows["en_core_web_sm"] = attachment(nlp.pipe(unparsed(nlp)), sentences)
+    print(markdown_table(f"{len(trees):,} sentences", rows))
+
+
+if __name__ == "__main__":
+    main()
