@@ -87,9 +87,10 @@ def _decoded(stream: Any, encoding: str | None) -> Iterator[str]:
 def _encoding_of(block: bytes, given: str | None) -> str:
     # Offered more, the library takes short English for Big5, or for UTF-16 without a mark.
     choices = ["utf_8", "utf_16", "utf_32", "cp1252"] + ["utf_16_le", "utf_16_be"] * (0 in block)
-    found = from_bytes(
-        block, cp_isolation=choices, threshold=1e9, preemptive_behaviour=False
-    ).best()
+    fits = from_bytes(block, cp_isolation=choices, threshold=1e9, preemptive_behaviour=False)
+    # The library may rank cp1252 above valid UTF-8, which text in cp1252 all but never is.
+    is_utf_8 = any(fit.encoding == "utf_8" for fit in fits)
+    found = next((fit for fit in fits if not is_utf_8 or fit.encoding != "cp1252"), None)
     return found.encoding if found and (found.bom or not given) else given or "utf_8"
 
 

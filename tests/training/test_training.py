@@ -131,9 +131,8 @@ def test_function_tags_are_learned_but_not_their_absence_where_nobody_wrote_them
         )
     options = {"paths__dev": str(tmp_path / "train" / "both.spacy")}
     options["corpora__train__unannotated"] = {"stray": ["LOC"]}
-    loop.train(
-        small_config(tmp_path / "train", "treebank", **SHORT, **TINY, **options), tmp_path, print
-    )
+    options = SHORT | TINY | options | {"training__max_steps": 100}
+    loop.train(small_config(tmp_path / "train", "treebank", **options), tmp_path, print)
     nlp = spacy.load(tmp_path / "model-last")
     scores = nlp.meta["performance"]["const_function_per_type"]
     assert scores["SBJ"]["f"] > 0.9 and scores["LOC"]["f"] > 0.9

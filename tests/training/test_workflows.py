@@ -189,7 +189,7 @@ def test_every_treebank_tree_survives_oracle_then_build(treebanks, name, n_trees
     files = [file for files in LAYOUTS[name](treebanks / name).values() for file in files]
     reader, systems = TreeReader(files, skip_malformed=True), list(map(get_system, BUILT_IN))
     for count, tree in enumerate(reader, 1):
-        for system in (systems[0], systems[1 + count % 4]):
+        for system in (systems[0], systems[1 + count % (len(systems) - 1)]):
             assert system.build(tree.words, system.oracle(tree)) == tree
     assert (count, len(reader.malformed)) == (n_trees, n_malformed)
 

@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 from support import CASES, DOGS, deep_tree, trees
 
 from spacy_delim import InputError, Tree, read_trees
+from spacy_delim.files import Source
+from spacy_delim.lines import read_lines
 from spacy_delim.trees.brackets import MAX_NESTING
 
 
@@ -92,3 +94,11 @@ def test_any_bytes_give_trees_or_an_input_error(tmp_path, parts):
     found = list(reader)
     assert found or reader.malformed or reader.empty
     assert all(tree.words for tree in found)
+
+
+def test_every_file_of_craft_is_read_as_the_utf_8_that_it_is(treebanks):
+    files = sorted(treebanks.glob("craft/structural-annotation/treebank/penn/*.tree"))
+    assert files
+    for file in files:
+        expected = file.read_text("utf-8-sig").removesuffix("\n")
+        assert "\n".join(read_lines(Source.of(file))) == expected, file
