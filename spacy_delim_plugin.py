@@ -58,6 +58,8 @@ _register_extensions_on_demand()
         "line_ends": False,
         "explore": 0.0,
         "span_loss": 0.0,
+        "soft_targets": 0.0,
+        "vector_loss": 0.0,
         "scorer": {"@scorers": "spacy-delim.scorer.v1"},
     },
     default_score_weights={
@@ -83,6 +85,8 @@ def make_delimiter_parser(
     line_ends: bool,
     explore: float,
     span_loss: float,
+    soft_targets: float,
+    vector_loss: float,
     scorer: Callable | None,
 ) -> Any:
     from spacy_delim.pipeline.parser import make_parser
@@ -99,6 +103,8 @@ def make_delimiter_parser(
         line_ends=line_ends,
         explore=explore,
         span_loss=span_loss,
+        soft_targets=soft_targets,
+        vector_loss=vector_loss,
         scorer=scorer,
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 from numpy import ndarray
@@ -36,6 +36,7 @@ class Decoded(NamedTuple):
 
     candidates: list[Candidate]
     features: dict[str, ndarray]
+    vectors: Any  # (words, width), for each sentence once
 
 
 @cache
@@ -84,7 +85,7 @@ def _decode_chunk(
         Candidate(numbers[s], tags[words[s] : words[s + 1]], brackets[a:b], functions[a:b], p)
         for s, a, b, p in zip(found.sentence.tolist(), bounds, bounds[1:], found.log_prob.tolist())
     ]
-    return Decoded(candidates, _confidence_features(found, tag_logits, lengths))
+    return Decoded(candidates, _confidence_features(found, tag_logits, lengths), vectors)
 
 
 def _named(numbers: ndarray, names: dict[str, int]) -> list[str]:

@@ -38,7 +38,7 @@ def build_parser(tok2vec: Model, *, hidden_width: int) -> Model:
         init=_initialize,
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
-        params=dict.fromkeys(["slots", "function_words"]),
+        params=dict.fromkeys(["slots", "function_words", "imitation"]),
         attrs={
             "hidden_width": hidden_width,
             "dropout_rate": 0.0,

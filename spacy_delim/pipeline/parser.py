@@ -77,6 +77,8 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         line_ends: bool = False,
         explore: float = 0.0,
         span_loss: float = 0.0,
+        soft_targets: float = 0.0,
+        vector_loss: float = 0.0,
         scorer: Callable | None = None,
     ) -> None:
         get_system(system)
@@ -84,6 +86,8 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
             raise DelimError(f"a bundled model has its own system; train a new one for {system!r}")
         if use_tags and overwrite_tags:
             raise DelimError("use_tags keeps the Doc's tags, and overwrite_tags replaces them")
+        if not 0 <= soft_targets <= 1:
+            raise DelimError(f"soft_targets is a share, from 0 to 1, not {soft_targets}")
         if beam_width is not None:
             _check_width("beam_width", beam_width)
         self.vocab = vocab
@@ -97,6 +101,8 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
             "line_ends": line_ends,
             "explore": explore,
             "span_loss": span_loss,
+            "soft_targets": soft_targets,
+            "vector_loss": vector_loss,
         }
         self.scorer = scorer
         self._configured_width = beam_width
@@ -277,14 +283,9 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         return Batch([e.predicted for e in examples], [tree.sentence for tree in gold]), gold
 
     def _loss(self, vectors: Any, gold: list[Any]) -> tuple[float, Gradients]:
-        return learner("loss").loss_and_gradients(
-            self._network.core,
-            self._network.inventory,
-            vectors,
-            gold,
-            explore=self.cfg["explore"],
-            span_weight=self.cfg["span_loss"],
-        )
+        loss, network = learner("loss"), self._network
+        objective = loss.Objective(*(self.cfg[name] for name in loss.Objective._fields))
+        return loss.loss_and_gradients(network.core, network.inventory, vectors, gold, objective)
 
     def _parts(self) -> dict[str, Part]:
         return {

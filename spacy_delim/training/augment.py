@@ -14,6 +14,7 @@ from ..pipeline.alignment import ANNOTATED
 from ..trees.tree import Tree, extents, leaves, over, rewrite
 from .corpus import example_with_gold_tokens
 from .derivation import derive
+from .teacher import TEACHER
 
 _DOUBLE_QUOTES = frozenset(['"', "``", "''", "“", "”"])
 _HYPHENATED = re.compile(r"[^\W\d_]+(-[^\W\d_]+)+")
@@ -173,10 +174,16 @@ def augment_english(nlp: Language, example: Example, *, level: float) -> Iterato
             # spacy-transformers cannot align a batch that holds one Doc twice.
             yield example if plan is _REWRITES else example.copy()
             continue
-        trees = trees_of(example.reference)
+        trees, sizes = trees_of(example.reference), {len(example.reference)}
         for change in chosen:
             trees = [change(tree) for tree in trees]
-        yield _in_place_of(nlp, example, trees)
+            sizes.add(sum(len(tree.words) for tree in trees))
+        changed = _in_place_of(nlp, example, trees)
+        if TEACHER in example.reference.user_data and len(sizes) == 1:
+            # The words are only respelt, so what the teacher made of them still holds.
+            changed.reference.user_data[TEACHER] = example.reference.user_data[TEACHER]
+            changed.reference.tensor = example.reference.tensor
+        yield changed
 
 
 def augment_and_derive(nlp: Language, example: Example, *, level: float) -> Iterator[Example]:

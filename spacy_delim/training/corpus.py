@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from ..files import PathLike, atomic_write, find_files
 from ..ml.inventory import collect_labels
 from ..pipeline.alignment import ANNOTATED, sentences_of
 from ..trees.tree import Tree
+from .teacher import TEACHER, StoredVectors, open_vectors
 
 SENTENCES_PER_DOC = 100  # for large corpora: a DocBin of few, long Docs loads much faster
 
@@ -83,7 +85,7 @@ def example_with_gold_tokens(reference: Doc) -> Example:
 
 @dataclass
 class TreeCorpus:
-    """Examples with gold trees. The files are read once, and each Example is made once."""
+    """Examples with gold trees. The files are read once. Those of one name count as one source."""
 
     path: PathLike | None
     gold_tokens: bool = True
@@ -95,12 +97,13 @@ class TreeCorpus:
     unannotated: dict[str, list[str]] = field(default_factory=dict)
     _vocab: Vocab | None = None
     _files: dict[str, list[Callable[[], Example]]] = field(default_factory=dict)
+    _functions: dict[str, set[str]] = field(default_factory=dict)  # that each source uses
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         if self.path is None:
             raise DelimError("the corpus has no path; pass --paths.train and --paths.dev")
         if self._vocab is not nlp.vocab:
-            self._files = {file: self._load(nlp, file) for file in corpus_files(self.path)}
+            self._files = {file: self._load(nlp, Path(file)) for file in corpus_files(self.path)}
             self._vocab = nlp.vocab
         epoch: list[Callable[[], Example]] = []
         for file, makers in self._files.items():
@@ -115,24 +118,37 @@ class TreeCorpus:
             drawn.add(make)
             yield from self.augmenter(nlp, example) if self.augmenter else [example]
 
-    def _load(self, nlp: Language, file: str) -> list[Callable[[], Example]]:
+    def _load(self, nlp: Language, file: Path) -> list[Callable[[], Example]]:
         read = read_sentences if self.split_sentences else read_docs
-        items: list[Any] = list(read(file, nlp.vocab))
+        items: list[Any] = list(read(str(file), nlp.vocab))
         parses = [p for _, own in items for p in ([own] if self.split_sentences else own)]
         used = {tag for parse in parses for functions in parse.functions for tag in functions}
-        annotated = sorted(used.difference(self.unannotated.get(Path(file).stem, ())))
-        if 0 < self.limit < len(items):
-            items = [items[i * len(items) // self.limit] for i in range(self.limit)]
-        return [cache(partial(self._example, nlp, annotated, *item)) for item in items]
+        used.difference_update(self.unannotated.get(file.stem, ()))
+        self._functions.setdefault(file.stem, set()).update(used)
+        makers = [partial(self._example, nlp, file.stem, *item) for item in items]
+        bounds = [0, *accumulate(len(parse.tags) for parse in parses)]
+        stored = self.split_sentences and self.gold_tokens and open_vectors(file, bounds[-1])
+        if stored:  # such a corpus is far too large to keep its Examples
+            makers = [partial(_taught, stored, *own) for own in zip(makers, bounds, bounds[1:])]
+        if 0 < self.limit < len(makers):
+            makers = [makers[i * len(makers) // self.limit] for i in range(self.limit)]
+        return [make if stored else cache(make) for make in makers]
 
-    def _example(self, nlp: Language, annotated: list[str], content: Any, parse: Any) -> Example:
+    def _example(self, nlp: Language, source: str, content: Any, parse: Any) -> Example:
         doc = doc_from_parses(nlp.vocab, content, [parse]) if self.split_sentences else content
-        doc.user_data[ANNOTATED] = annotated
+        doc.user_data[ANNOTATED] = sorted(self._functions[source])
         return (
             example_with_gold_tokens(doc)
             if self.gold_tokens
             else Example(nlp.make_doc(doc.text), doc)
         )
+
+
+def _taught(stored: StoredVectors, make: Callable[[], Example], start: int, end: int) -> Example:
+    example = make()
+    example.reference.user_data[TEACHER] = stored.teacher
+    example.reference.tensor = stored.between(start, end)  # type: ignore[assignment]
+    return example
 
 
 def batch_by_length(examples: Iterable[Any], *, size: int, buffer: int) -> Iterator[list[Any]]:

@@ -20,12 +20,17 @@ from .prepare import unpacked
 _LENGTHS = range(3, 51)  # shorter ones are mostly headings, and longer ones are parsed less well
 
 
-def _sentences(nlp: Language, path: Path, encoding: str | None) -> Iterator[tuple[str, ...]]:
-    lines = checked_lines(read_lines(Source.of(path), encoding), str(path), encoding)
-    for doc in map(nlp.make_doc, pieces(f"{line}\n" for line in lines)):
+def sentences_in(nlp: Language, parts: Iterable[str]) -> Iterator[tuple[str, ...]]:
+    """The words of each sentence of a text that comes in parts."""
+    for doc in map(nlp.make_doc, pieces(parts)):
         words = [token.text for token in doc]
         [lengths] = sentence_lengths([Text(doc, words)], line_ends=False, english=nlp.lang == "en")
         yield from (tuple(sentence.words) for sentence in sentences_of(doc, lengths, words))
+
+
+def _sentences(nlp: Language, path: Path, encoding: str | None) -> Iterator[tuple[str, ...]]:
+    lines = checked_lines(read_lines(Source.of(path), encoding), str(path), encoding)
+    return sentences_in(nlp, (f"{line}\n" for line in lines))
 
 
 def sample_sentences(

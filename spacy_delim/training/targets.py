@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 from spacy.training import Example
@@ -13,6 +13,7 @@ from ..ml.sentences import Sentence
 from ..pipeline.alignment import Target, training_targets, unannotated_functions
 from ..transitions import get_system
 from ..trees.tree import Tree, assemble
+from .teacher import TEACHER
 
 UNKNOWN_TAG = -1
 UNANNOTATED = -1.0
@@ -26,13 +27,19 @@ class Gold(NamedTuple):
     phrases: numpy.ndarray  # (phrases, 3) label, start, end
     functions: numpy.ndarray  # (phrases, function tags) 1, 0 or UNANNOTATED
     guide: numpy.ndarray  # the phrases for a dynamic oracle, and else a column of move numbers
+    teacher: str = ""  # its file, if a teacher has read the sentence
+    vectors: Any = None  # that teacher's
 
 
 def gold_trees(inventory: Inventory, examples: Sequence[Example]) -> list[Gold]:
     gold = []
     for example in examples:
         unannotated = unannotated_functions(example.reference, inventory.functions)
-        gold += [_encode(inventory, target, unannotated) for target in training_targets(example)]
+        trees = [_encode(inventory, target, unannotated) for target in training_targets(example)]
+        if teacher := example.reference.user_data.get(TEACHER):
+            [tree] = trees
+            trees = [tree._replace(teacher=teacher, vectors=example.reference.tensor)]
+        gold += trees
     return gold
 
 

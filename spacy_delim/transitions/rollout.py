@@ -34,6 +34,7 @@ class Lesson(NamedTuple):
     slots: ndarray  # (states, slots); word slots count from the batch's first word, or are -1
     legal: ndarray  # (states, moves)
     optimal: ndarray  # (states, moves); a subset of the legal moves, never empty
+    sizes: ndarray  # (sentences,) the number of states of each
 
 
 def roll_out(
@@ -95,10 +96,11 @@ def _roll_out(
     sizes: ndarray,
     explores: ndarray,
     draws: ndarray,
-) -> tuple[ndarray, ndarray, ndarray]:
+) -> tuple[ndarray, ndarray, ndarray, ndarray]:
     slots = numpy.zeros((len(draws), N_WORD_SLOTS + N_VALUE_SLOTS), numpy.int32)
     allowed = numpy.zeros((len(draws), len(moves)), numpy.bool_)
     right = numpy.zeros((len(draws), len(moves)), numpy.bool_)
+    n_states = numpy.zeros(len(lengths), numpy.int32)
     hidden = numpy.empty(weights.output.shape[1], numpy.float32)
     log_probs = numpy.empty(len(moves))
     step: Any = numpy.int64(0)
@@ -130,6 +132,7 @@ def _roll_out(
                 slots[step, slot] = first_word + word if 0 <= word < n_words else -1
             advance(apply, states, row, row + 1, n_words, moves, move)
             step += 1
+            n_states[sentence] += 1
         first_word += n_words
         first_phrase += len(gold)
-    return slots[:step], allowed[:step], right[:step]
+    return slots[:step], allowed[:step], right[:step], n_states

@@ -1,0 +1,116 @@
+"""A teacher's pass over the treebanks and the raw text, in parts that each sample them all."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from datetime import timedelta
+from functools import cache, partial
+from multiprocessing import get_context
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..doc.parse import Parse
+from ..errors import DelimError
+from ..ml.decoding import decode
+from ..ml.network import Network
+from ..ml.sentences import Sentence, is_listener, split_rows
+from ..pipeline.loading import load_pipeline, parser_of
+from .corpus import SENTENCES_PER_DOC, corpus_files, read_sentences, write_corpus
+from .labelling import sentences_in
+from .teacher import save_teacher, write_vectors
+from .texts import read_genre
+
+N_PARTS = 40
+_MAX_WORDS = 100  # a longer run is seldom one sentence
+
+
+class Part(NamedTuple):
+    path: Path
+    sentences: list[Sequence[str]]
+    gold: list[Parse]  # empty for raw text
+
+
+def teach(
+    model: str,
+    treebanks: Path,
+    text: Path,
+    output: Path,
+    *,
+    genres: Sequence[str],
+    n_parts: int,
+    beam_width: int,
+    n_processes: int,
+    log: Callable[[str], None],
+) -> None:
+    """Write gold/PART/TREEBANK.spacy and text/PART/GENRE.spacy. Files that are there are kept."""
+    network = _network(model)
+    if is_listener(network.core):
+        raise DelimError("a parser that listens to another component cannot teach")
+    save_teacher(network, output)
+    parts = [*_gold_parts(treebanks, output), *_text_parts(text, output, genres, n_parts)]
+    parts = sorted((p for p in parts if not p.path.exists()), key=lambda p: p.path.parent)
+    sizes = [sum(map(len, part.sentences)) for part in parts]
+    log(f"{sum(sizes):,} words are still to be read")
+    work, started, done = partial(_read, model, beam_width), time.monotonic(), 0
+    pool = ProcessPoolExecutor(n_processes, get_context("spawn"))
+    try:
+        for path, size in zip((pool.map if n_processes > 1 else map)(work, parts), sizes):
+            rate = (done := done + size) / (time.monotonic() - started)
+            left = timedelta(seconds=int((sum(sizes) - done) / rate))
+            log(f"{path}  {rate:.0f} words/s  {left} left")
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _network(model: str) -> Network:
+    return parser_of(load_pipeline(model))._network.load()
+
+
+def _part_of(words: Sequence[str]) -> int:
+    return crc32(" ".join(words).encode()) % N_PARTS
+
+
+def _gold_parts(treebanks: Path, output: Path) -> Iterator[Part]:
+    parts: dict[Path, Part] = {}
+    for file in corpus_files(treebanks):
+        for words, parse in read_sentences(file, Vocab()):
+            path = output / "gold" / f"{_part_of(words):02}" / Path(file).name
+            part = parts.setdefault(path, Part(path, [], []))
+            part.sentences.append(words)
+            part.gold.append(parse)
+    return iter(parts.values())
+
+
+def _text_parts(text: Path, output: Path, genres: Sequence[str], n_parts: int) -> Iterator[Part]:
+    nlp = load_pipeline("en_fast")  # for its tokenizer
+    seen: set[Sequence[str]] = set()
+    for genre in genres:
+        parts = defaultdict(list)
+        for document in read_genre(text, genre):
+            for words in sentences_in(nlp, (f"{block.text}\n\n" for block in document)):
+                if 0 < len(words) <= _MAX_WORDS and words not in seen:
+                    seen.add(words)
+                    parts[_part_of(words)].append(words)
+        for number in filter(parts.__contains__, range(n_parts)):
+            yield Part(output / "text" / f"{number:02}" / f"{genre}.spacy", parts[number], [])
+
+
+def _read(model: str, beam_width: int, part: Part) -> Path:
+    network, vocab = _network(model), Vocab()
+    sentences = [Sentence(Doc(vocab, list(w)), range(len(w)), list(w)) for w in part.sentences]
+    vectors, trees = [], []
+    for found in decode(network.core, network.inventory, sentences, width=beam_width):
+        vectors += split_rows(found.vectors, [candidate.tags for candidate in found.candidates])
+        for i, tags, brackets, functions, _ in found.candidates:
+            parse = part.gold[i] if part.gold else Parse(len(tags), tags, brackets, None, functions)
+            trees.append(parse.to_tree(part.sentences[i]))
+    write_vectors(numpy.vstack(vectors), part.path)
+    write_corpus(trees, part.path, SENTENCES_PER_DOC)  # last, since it marks the part as done
+    return part.path

@@ -1,0 +1,158 @@
+import json
+import random
+import shutil
+
+import numpy
+import pytest
+import spacy
+from support import ROOT, small_config
+
+from spacy_delim import DelimError, read_trees
+from spacy_delim.cli import main
+from spacy_delim.ml.parser import Batch
+from spacy_delim.ml.sentences import Sentence
+from spacy_delim.training import augment, loop, teaching
+from spacy_delim.training.corpus import TreeCorpus, read_corpus_trees, write_corpus
+from spacy_delim.training.teacher import TEACHER
+from spacy_delim.trees.tree import Tree, over, rewrite
+
+SPEECH = "The dog ran. We sat down.\nThe dog ran. It was late, and the old cook's tea was cold."
+SHORT = {
+    "training__max_steps": 40,
+    "training__optimizer__warmup_steps": 5,
+    "components__delimiter_parser__span_loss": 0.5,
+}
+
+
+@pytest.fixture(scope="module")
+def school(tmp_path_factory):
+    """A folder with `gold`, `text`, a `teacher` that has learnt the gold, and what it `taught`."""
+    folder = tmp_path_factory.mktemp("school")
+    trees = read_trees(ROOT / "assets" / "sample-train.mrg", functions=True)
+    write_corpus(trees, folder / "gold" / "sample.spacy")
+    loop.train(small_config(folder / "gold", **SHORT), folder / "teacher", print)
+    (folder / "text/sotu/data").mkdir(parents=True)
+    (folder / "text/sotu/data/1990.txt").write_text(SPEECH)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(teaching, "N_PARTS", 2)
+        assert main(list(map(str, teach_command(folder, folder / "taught")))) == 0
+    return folder
+
+
+def teach_command(school, output, teacher=None):
+    sources = (teacher or school / "teacher/model-last", school / "gold", school / "text")
+    return ["teach", *sources, output, "--genres", "speeches"]
+
+
+def examples_in(path, **options):
+    return list(TreeCorpus(path, split_sentences=True, **options)(spacy.blank("en")))
+
+
+def test_gold_trees_are_kept_and_distinct_sentences_get_the_teachers(school):
+    gold, kept = (read_corpus_trees(school / name) for name in ("gold", "taught/gold"))
+    assert sorted(map(str, kept)) == sorted(map(str, gold))
+    nlp = spacy.load(school / "teacher/model-last")
+    nlp.get_pipe("delimiter_parser").beam_width = 8
+    expected = set(nlp(SPEECH)._.trees)
+    assert sorted(map(str, read_corpus_trees(school / "taught/text"))) == sorted(map(str, expected))
+    assert len(expected) == 3
+
+
+def test_each_example_has_the_teachers_vectors_for_its_own_words(school):
+    model = spacy.load(school / "teacher/model-last").get_pipe("delimiter_parser").model
+    for example in examples_in(school / "taught", shuffle=True, limit=9):
+        doc = example.reference
+        sentence = Sentence(doc, range(len(doc)), [token.text for token in doc])
+        assert doc.tensor == pytest.approx(model.predict(Batch((), [sentence])), abs=0.03)
+
+
+def test_vectors_outlive_respelling_but_no_change_of_words(school):
+    random.seed(0)
+    nlp, outcomes = spacy.blank("en"), set()
+    for example in examples_in(school / "taught") * 5:
+        for changed in augment.augment_and_derive(nlp, example, level=3):
+            is_taught = TEACHER in changed.reference.user_data
+            tags = [[t.tag_ for t in e.reference] for e in (example, changed)]
+            assert not is_taught or tags[0] == tags[1]
+            assert not is_taught or numpy.array_equal(changed.y.tensor, example.y.tensor)
+            outcomes.add((is_taught, changed.reference.text == example.reference.text))
+    assert {(True, True), (True, False), (False, False)} <= outcomes
+
+
+def test_teaching_goes_on_where_it_stopped_but_not_with_another_teacher(
+    school, tmp_path, cli, monkeypatch
+):
+    monkeypatch.setattr(teaching, "N_PARTS", 2)
+    output = shutil.copytree(school / "taught", tmp_path / "taught")
+    lost = next(output.glob("text/*/speeches.spacy"))
+    trees = read_corpus_trees(lost)
+    lost.unlink()
+    status, _, messages = cli(*teach_command(school, output), "--processes", 2)
+    assert status == 0 and messages.count("words/s") == 1 and read_corpus_trees(lost) == trees
+    status, _, messages = cli(*teach_command(school, output, "en_fast"))
+    assert status == 1 and "another teacher" in messages
+
+
+def mislabelled(tree):
+    def replace(node, children):
+        if node.is_word:
+            return [Tree({"DT": "NN", "NN": "DT"}.get(node.label, node.label), word=node.word)]
+        phrase = over(node, children)
+        phrase.label = {"NP": "VP", "VP": "NP"}.get(node.label, node.label)
+        return [phrase]
+
+    return rewrite(tree, replace)[0]
+
+
+@pytest.mark.parametrize("share, is_right", [(1.0, True), (0.0, False)])
+def test_soft_targets_teach_what_the_stored_trees_do_not(school, tmp_path, share, is_right):
+    corpus = shutil.copytree(school / "taught", tmp_path / "taught")
+    for file in corpus.rglob("*.spacy"):
+        write_corpus(map(mislabelled, read_corpus_trees(file)), file)
+    settings = {
+        "system__seed": 1,
+        "paths__dev": str(school / "gold"),
+        "initialize__components__delimiter_parser__labels__path": str(school / "gold"),
+        "components__delimiter_parser__explore": 0.5,
+        "components__delimiter_parser__soft_targets": share,
+    }
+    loop.train(small_config(corpus, **SHORT, **settings), tmp_path, print)
+    scores = json.loads((tmp_path / "model-last/meta.json").read_text())["performance"]
+    assert (scores["const_f"] > 0.8, scores["const_tag_acc"] > 0.9) == (is_right, is_right)
+
+
+def student(examples, **settings):
+    nlp = spacy.blank("en")
+    encoder = {"@architectures": "spacy-delim.WordBiLSTM.v1", "width": 48, "hidden": 16, "depth": 1}
+    model = {"@architectures": "spacy-delim.Parser.v1", "tok2vec": encoder}
+    nlp.add_pipe("delimiter_parser", config={"model": model, **settings})
+    return nlp, nlp.initialize(lambda: examples)
+
+
+def test_a_narrower_student_learns_to_give_the_teachers_vectors(school):
+    examples = examples_in(school / "taught/gold")
+    nlp, optimizer = student(examples, vector_loss=10.0)
+    optimizer.learn_rate = 0.02
+    for _ in range(30):
+        nlp.update(examples, sgd=optimizer)
+    parser = nlp.get_pipe("delimiter_parser")
+    guess = (
+        parser.model.predict(parser.make_batch(examples)) @ parser.model.get_param("imitation").T
+    )
+    wanted = numpy.vstack([example.reference.tensor for example in examples])
+    assert numpy.square(guess - wanted).mean() < 0.5 * wanted.var(axis=0).mean()
+
+
+def test_a_student_with_other_labels_is_refused(school):
+    examples = examples_in(school / "taught/text")
+    nlp, optimizer = student(examples, soft_targets=0.5)
+    with pytest.raises(DelimError, match="teacher.npz: the teacher and the student differ"):
+        nlp.update(examples, sgd=optimizer)
+
+
+def test_vectors_of_another_corpus_are_refused(school, tmp_path):
+    corpus = shutil.copytree(school / "taught", tmp_path / "taught")
+    file = next(corpus.glob("gold/*/sample.spacy"))
+    write_corpus(read_corpus_trees(file)[1:], file)
+    with pytest.raises(DelimError, match=r"sample.npy: it has \d+ vectors, but sample.spacy has"):
+        examples_in(corpus)
