@@ -1,7 +1,7 @@
 """Cutting text of any length into pieces of bounded size."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 PIECE = 20_000  # characters
 _LONGEST_PIECE = 200_000
@@ -19,20 +19,21 @@ def pieces(parts: Iterable[str]) -> Iterator[str]:
     for part in parts:
         held.append(part)
         size += len(part)
-        if size < due:
-            continue
-        text, start = "".join(held), 0
-        while cut := _find_cut(text, start):
-            yield text[start:cut]
-            start = cut
-        held, size = [text[start:]], len(text) - start
-        due = size + max(size, PIECE)
-    text, start = "".join(held), 0
-    while len(text) - start > _LONGEST_PIECE and (cut := _find_cut(text, start)):
+        if size >= due:
+            rest = yield from _cut("".join(held), longer_than=0)
+            held, size = [rest], len(rest)
+            due = size + max(size, PIECE)
+    if rest := (yield from _cut("".join(held), longer_than=_LONGEST_PIECE)):
+        yield rest
+
+
+def _cut(text: str, longer_than: int) -> Generator[str, None, str]:
+    """Yield pieces, and return what is left."""
+    start = 0
+    while len(text) - start > longer_than and (cut := _find_cut(text, start)):
         yield text[start:cut]
         start = cut
-    if text[start:]:
-        yield text[start:]
+    return text[start:]
 
 
 def _find_cut(text: str, start: int) -> int | None:

@@ -2,13 +2,13 @@ import argparse
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from ..drawing.latex import to_styled_forest
 from ..drawing.layout import Style, lay_out
 from ..drawing.pages import Figure, gallery_page
 from ..drawing.printing import write_picture
 from ..drawing.svg import to_svg
 from ..errors import DelimError
 from ..files import STDIN, atomic_write
+from ..trees.writers import to_forest
 from .console import positive
 from .inputs import Inputs, add_input_arguments
 from .search import add_pattern_options, make_pattern
@@ -18,6 +18,9 @@ _PICTURES = ("svg", "pdf", "png")
 
 def add_tree_number(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tree", type=positive, metavar="N", help="only the Nth of the trees")
+
+
+_LATEX_OPTIONS = ("functions", "tags", "triangles", "baseline")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -70,7 +73,9 @@ def run(args: argparse.Namespace) -> None:
     figures = chosen(_figures(args), args.tree)
     with atomic_write(args.output, binary=kind in _PICTURES) as stream:
         if kind == "tex":
-            stream.writelines(f"{to_styled_forest(f.tree, f.style)}\n\n" for f in figures)
+            for figure in figures:
+                options = {name: getattr(figure.style, name) for name in _LATEX_OPTIONS}
+                stream.write(f"{to_forest(figure.tree, **options)}\n\n")
         elif kind not in _PICTURES:
             stream.writelines(gallery_page(figures))
         else:

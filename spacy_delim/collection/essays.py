@@ -190,6 +190,7 @@ def _docbin_essays(source: Source, stream: IO[bytes]) -> Iterator[Essay]:
 def _rejoined(items: Iterable[Essay | InputError]) -> Iterator[Essay | InputError]:
     """`corpus` cuts a long file into records, each with its `id` and its `offset`."""
     held = None
+    sentences: list[Sentence] = []  # those of `held`
     for item in items:
         fields = item.fields if isinstance(item, Essay) and item.lines is None else {}
         is_part = [*fields] == ["id", "offset"]
@@ -199,8 +200,10 @@ def _rejoined(items: Iterable[Essay | InputError]) -> Iterator[Essay | InputErro
         if not is_part or isinstance(item, InputError):
             yield item
             continue
-        earlier: list[Any] = list(held.sentences) if held else []
-        later = [s._replace(number=len(earlier) + s.number) for s in item.sentences]
-        held = replace(held or item, fields={"id": item.fields["id"]}, sentences=earlier + later)
+        if held is None:
+            sentences = []
+            held = replace(item, fields={"id": item.fields["id"]}, sentences=sentences)
+        before = len(sentences)
+        sentences.extend(s._replace(number=before + s.number) for s in item.sentences)
     if held:
         yield held

@@ -6,6 +6,7 @@ _ADVERBIAL = "/^SBAR-(.*-)?(ADV|TMP|PRP|LOC|MNR|DIR)/"
 _NOMINAL = "@NP|NML|NX|WHNP"
 _BEFORE_NOUN = f"> {_NOMINAL} $++ /^(NN|NML|NX)/"
 _AFTER_NOUN = "> @NP $-- @NP !$-- CC|CONJP"
+_INFINITIVE = "(@VP [< TO | <, (@VP < TO)])"
 _RELATIVE = f"@SBAR {_AFTER_NOUN} !== {_ADVERBIAL} [< /^WH/ | <, @S | < (IN < /(?i)^that$/)]"
 
 DEFINITIONS = {
@@ -13,7 +14,7 @@ DEFINITIONS = {
         f"@VP < (VBN !< /(?i)^(been|got)$/) [> (@VP|SQ|SINV < {_AUXILIARY}) "
         f"| > (@VP < CC !< /^VB/ > (@VP|SQ|SINV < {_AUXILIARY}))]"
     ],
-    "relative_clauses": [f"{_RELATIVE} !<: (@S < (@VP < TO))"],
+    "relative_clauses": [f"{_RELATIVE} !<: (@S < {_INFINITIVE})"],
     "adverbial_clauses": [f"{_ADVERBIAL} !> @SBAR !< (@SBAR $ CC)", f"@SBAR $ CC > {_ADVERBIAL}"],
     "complement_clauses": [
         f"@SBAR !== {_ADVERBIAL} [> @VP|ADJP|PP | == /-(SBJ|PRD)/ | > @NP $- /^NN/ <, IN]"
@@ -23,7 +24,10 @@ DEFINITIONS = {
     "possessive_modifiers": [r"/^W?(PR)?P\$$/", "POS"],
     "prepositional_modifiers": [f"@PP {_AFTER_NOUN}"],
     "participle_modifiers": [f"VBG|VBN {_BEFORE_NOUN}", f"@VP {_AFTER_NOUN}"],
-    "infinitive_modifiers": ["@S|SBAR > @NP $-- /^N/ [< (@VP < TO) | <: (@S < (@VP < TO))]"],
+    "infinitive_modifiers": [
+        f"@S|SBAR > (@NP !$- (IN < /(?i)^in$/ . order)) $-- /^N/ "
+        f"[< {_INFINITIVE} | <: (@S < {_INFINITIVE})]"
+    ],
     "appositives": ["@NP > (@NP !< CC|CONJP) $- (/^(,|:|-LRB-)$/ $- (@NP >, @NP))"],
 }
 # Without function tags these two cannot be told apart.

@@ -1,10 +1,11 @@
 """Indented brackets, and LaTeX `forest` code."""
 
 import re
+from collections.abc import Iterable
 
 from ..errors import DelimError
 from .escapes import escape
-from .tree import Tree, post_order
+from .tree import Tree, full_label, post_order
 
 _MAX_INDENT = 160  # so that the text of a very deep tree stays linear in its size
 
@@ -46,23 +47,35 @@ def to_indented(tree: Tree, width: int) -> str:
     return "\n".join(lines)
 
 
-def forest_node(text: str) -> str:
+def _forest_node(text: str) -> str:
     """A node's opening. The braces hide commas, equals signs and square brackets from forest."""
     return f" [{{{text.translate(_TO_LATEX)}}}"
 
 
-def to_forest(tree: Tree) -> str:
+def to_forest(
+    tree: Tree,
+    *,
+    functions: bool = False,
+    tags: bool = True,
+    triangles: Iterable[Tree] = (),
+    baseline: bool = False,
+) -> str:
+    """The options are a figure's. Triangles need forest's `linguistics` option."""
+    roofed, tier = set(map(id, triangles)), ", tier=words" * baseline
     parts = []
     pending: list[Tree | None] = [tree]
     while pending:
         node = pending.pop()
         if node is None:
             parts.append("]")
-            continue
-        parts.append(forest_node(node.label))
-        if node.word is not None:
-            parts.append(f"{forest_node(node.word)}]")
-        pending += [None, *reversed(node.children)]
+        elif node.word is not None:
+            word = f"{_forest_node(node.word)}{tier}]"
+            parts.append(f"{_forest_node(node.label)}{word}]" if tags else word)
+        else:
+            parts.append(_forest_node(full_label(node) if functions else node.label))
+            if id(node) in roofed:
+                parts.append(f"{_forest_node(' '.join(node.text.split()))}, roof{tier}]")
+            pending += [None] if id(node) in roofed else [None, *reversed(node.children)]
     return f"\\begin{{forest}}\n{''.join(parts)[1:]}\n\\end{{forest}}"
 
 

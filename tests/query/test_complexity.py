@@ -119,3 +119,15 @@ def test_the_finer_counts():
 def test_without_function_tags_the_counts_that_need_them_are_unknown():
     found = measure(Tree.from_string(str(FINE)), fine=True)
     assert (found["passives"], found["adverbial_clauses"]) == (1, None)
+
+
+def test_infinitives_are_no_relative_clauses_and_in_order_to_modifies_no_noun():
+    def to(verb):
+        return f"(VP (TO to) (VP (VB {verb})))"
+
+    tree = Tree.from_string(
+        f"(S (NP (NP (NN time)) (SBAR (S (VP {to('eat')} (CC and) {to('rest')})))) "
+        f"(VP (VBD came) (PP (IN in) (NP (NN order) (S {to('help')})))))"
+    )
+    assert counted(tree, "relative_clauses") == []
+    assert [node.words[1] for node in counted(tree, "infinitive_modifiers")] == ["eat"]
