@@ -15,6 +15,7 @@ Format 1: as open, but all on the first token, with each node's kind and extent 
 In open and format 1, the low 16 bits of each id are a confidence, and phrases are in post-order.
 """
 
+import json
 import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -156,10 +157,9 @@ def _read_format_1(spans: Sequence[Span]) -> Stored:
 
 
 def _node_checksum(parse: Parse) -> int:
-    return (
-        zlib.crc32(srsly.msgpack_dumps([parse.tags, parse.brackets, parse.each_phrases_functions]))
-        & FIELD_MASK
-    )
+    # srsly's msgpack looks up its extensions at every call, which takes a millisecond.
+    nodes = json.dumps([parse.tags, parse.brackets, parse.each_phrases_functions])
+    return zlib.crc32(nodes.encode()) & FIELD_MASK
 
 
 def _confidence_codes(parse: Parse) -> list[int]:

@@ -3,8 +3,9 @@
 They live in a span group, the one place that survives a default DocBin and `Doc.from_docs`.
 """
 
+import sys
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any
 from zlib import crc32
 
@@ -48,7 +49,9 @@ class TreeGroup(SpanGroup):
 
     def __iter__(self) -> Iterator[Span]:
         if self.is_untouched and self.fits_tokens():
-            return open_spans(self.doc, self.sentences)
+            # Under n_process, spaCy looks at spans only for the labels to send. That is the first.
+            is_being_sent = sys._getframe(1).f_globals.get("__name__") == "spacy.language"
+            return islice(open_spans(self.doc, self.sentences), 1 if is_being_sent else None)
         # A header with nothing under it, which no edit can push out of the Doc.
         return iter([Span(self.doc, 0, 1, f"{MARKER}{FORMAT_VERSION}")])
 
