@@ -16,6 +16,7 @@ from typing import Any
 
 import numba
 from numba.core import caching
+from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
 
 _OPTIONS = {
@@ -86,8 +87,10 @@ class _Cache(caching.FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         found = None
+        # Numba would first load all that its compiler knows, though code that is kept needs none.
+        rtsys.initialize(context)
         with suppress(OSError):  # as when the folder could not be made
-            found = super().load_overload(signature, context)
+            found = self._load_overload(signature, context)
         if found is None:
             _announce()
         return found

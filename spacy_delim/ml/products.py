@@ -14,6 +14,8 @@ import numpy
 from numpy import ndarray
 from thinc.api import Model
 
+from .row_kernels import restore_sums, round_inputs
+
 INT8 = "int8"  # the attribute of a layer that predicts in int8. Training clears it.
 # Without VNNI, a processor adds pairs of products in 16 bits, which eight-bit weights overflow.
 LEVELS = 63
@@ -29,8 +31,12 @@ def dense(model: Model, x: Any, weights: str, bias: str | None = None) -> Any:
         y = x @ matrix.reshape(-1, matrix.shape[-1]).T
         return y if shift is None else model.ops.xp.add(y, shift, out=y)
     levels, scales = rounded(matrix)
-    feed = {"weights": levels, "scales": scales, "bias": scales * 0 if shift is None else shift}
-    return _session().run(None, {"x": x, **feed})[0]
+    steps, whole = numpy.empty(len(x), "float32"), numpy.empty(x.shape, "uint8")
+    round_inputs(numpy.ascontiguousarray(x), steps, whole)
+    [sums] = _session().run(None, {"x": whole, "weights": levels})
+    y = sums.view("float32")
+    restore_sums(y, steps, scales, scales * 0 if shift is None else shift)
+    return y
 
 
 def round_rows(matrix: ndarray, levels: int) -> tuple[ndarray, ndarray]:

@@ -1,4 +1,4 @@
-"""Compiled functions of one row at a time, which change their argument in place."""
+"""Compiled functions of one row at a time, which write into their arguments."""
 
 import numpy
 from numpy import float32, ndarray
@@ -44,3 +44,26 @@ def gelu(x: ndarray) -> None:
             p *= p
             p *= p
             x[i, k] = _HALF * (x[i, k] + size - size / (p * p))
+
+
+@compiled
+def round_inputs(x: ndarray, steps: ndarray, whole: ndarray) -> None:
+    """Write each row's step, and its values in steps above or below 128."""
+    bits = x.view(numpy.int32)
+    for i in range(len(x)):
+        largest = numpy.int32(1 << 28)  # as a float, a little above zero
+        for k in range(x.shape[1]):  # sizes are in the order of their bits, and this vectorizes
+            largest = max(largest, numpy.int32(bits[i, k] & 0x7FFFFFFF))
+        steps[i] = numpy.int32(largest).view(float32) / float32(127)
+        inverse = _ONE / steps[i]
+        for k in range(x.shape[1]):
+            whole[i, k] = numpy.int32(x[i, k] * inverse + float32(128.5))
+
+
+@compiled
+def restore_sums(y: ndarray, steps: ndarray, scales: ndarray, bias: ndarray) -> None:
+    """`y` comes with the bits of int32 sums."""
+    for i in range(len(y)):
+        row, step = y[i], steps[i]
+        for k in range(len(row)):
+            row[k] = float32(float32(row[k]).view(numpy.int32)) * step * scales[k] + bias[k]
