@@ -68,9 +68,10 @@ def compare_systems(
 
 
 def _test(models: list[Path], test: Gold, params: Params) -> dict[str, Any]:
-    counts, speeds, pairs = [], [], []
+    counts, speeds, pairs, dev = [], [], [], []
     for path in models:
         nlp = load_pipeline(str(path))
+        dev.append(100 * nlp.meta["performance"]["const_f"])
         parse_gold_tokens(nlp, test[:100])  # compiling is no part of the speed
         started = time.process_time()
         parses = parse_gold_tokens(nlp, test)
@@ -79,8 +80,8 @@ def _test(models: list[Path], test: Gold, params: Params) -> dict[str, Any]:
             [astuple(judge(g, p.brackets, params).counts) for (_, g), p in zip(test, parses)]
         )
         pairs += [(g.to_tree(words), p.to_tree(words)) for (words, g), p in zip(test, parses)]
-    speed = round(numpy.median(speeds))
-    return {"counts": numpy.array(counts, float), "speed": speed, **compare_trees(pairs, params)}
+    found = {"counts": numpy.array(counts, float), "speed": round(numpy.median(speeds)), "dev": dev}
+    return found | compare_trees(pairs, params)
 
 
 def _markdown(report: dict[str, Any]) -> str:
@@ -93,6 +94,7 @@ def _markdown(report: dict[str, Any]) -> str:
             f"less {first} (95% interval)": ""
             if name == first
             else "{:+.2f} ({:+.2f} to {:+.2f})".format(*r["difference"]),
+            "dev F1": float(numpy.mean(r["dev"])),
             "words per CPU second": r["speed"],
         }
         for name, r in systems.items()
