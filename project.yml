@@ -5,10 +5,11 @@ vars:
   # Holds masc, craft, mctb, gum and keyaki, each as a checkout or as the archive NAME.zip.
   treebanks: "assets/treebanks"
   raw_text: "assets/text"
-  # For evaluate and package: en_fast, en_fast_distilled or en_accurate, as trained here.
+  # For evaluate and package: a folder of training/bundles, such as en_fast_distilled.
   model: "en_fast"
   version: "0.1.0"
   gpu: -1
+  processes: 2
   # The paper workflow reads PAPER_CORPUS/SPLIT/PAPER_NAME.spacy for train, dev and test.
   paper_corpus: "corpus/en"
   paper_name: "masc"
@@ -89,7 +90,7 @@ assets:
 
 workflows:
   all: [convert, train, evaluate, package]
-  release: [convert, train, train-accurate, label, distil]
+  release: [convert, teacher, label, distil, distil-accurate]
   demo: [demo-convert, demo-train, demo-evaluate, demo-package]
   paper: [convert, compare]
 
@@ -120,28 +121,38 @@ commands:
     deps: ["configs/en_accurate.cfg", "corpus/en/train", "corpus/en/dev"]
     outputs: ["training/bundles/en_accurate"]
 
-  - name: label
-    help: "Have the accurate model label public-domain prose"
-    script:
-      - 'python -m spacy_delim label "${vars.raw_text}/gutenberg" corpus/en/train-labelled/gutenberg.spacy --words 350000 --exclude bible blake milton shakespeare whitman --encoding latin-1 --model training/bundles/en_accurate'
-      - 'python -m spacy_delim label "${vars.raw_text}/state_union" corpus/en/train-labelled/state_union.spacy --words 200000 --encoding latin-1 --model training/bundles/en_accurate'
-    deps: ["${vars.raw_text}", "training/bundles/en_accurate"]
-    outputs: ["corpus/en/train-labelled"]
-
-  - name: distil
-    help: "Train the fast model further, on the treebanks and the labelled prose"
-    script:
-      - 'python -m spacy_delim train configs/en_fast_distilled.cfg -o training/en_fast_distilled --gpu-id ${vars.gpu} --paths.train "corpus/en/train*" --paths.dev corpus/en/dev'
-      - "python -m spacy_delim bundle training/en_fast_distilled/model-last corpus/en/dev/masc.spacy training/bundles/en_fast_distilled --beam-width 4"
-    deps: ["configs/en_fast_distilled.cfg", "training/bundles/en_fast", "corpus/en/train", "corpus/en/train-labelled"]
-    outputs: ["training/bundles/en_fast_distilled"]
-
   - name: teacher
     help: "Train a large model on the treebanks, for smaller ones to learn from"
     script:
       - "python -m spacy_delim train configs/en_teacher.cfg -o training/en_teacher --gpu-id ${vars.gpu} --paths.train corpus/en/train --paths.dev corpus/en/dev"
+      - "python -m spacy_delim bundle training/en_teacher/model-last corpus/en/dev/masc.spacy training/bundles/en_teacher --beam-width 8"
     deps: ["configs/en_teacher.cfg", "corpus/en/train", "corpus/en/dev"]
-    outputs: ["training/en_teacher/model-last"]
+    outputs: ["training/bundles/en_teacher"]
+
+  - name: label
+    help: "Have the teacher read the treebanks and the raw text"
+    script:
+      - 'python -m spacy_delim teach training/bundles/en_teacher corpus/en/train "${vars.raw_text}" corpus/en/taught --processes ${vars.processes}'
+    deps: ["${vars.raw_text}", "corpus/en/train", "training/bundles/en_teacher"]
+    outputs: ["corpus/en/taught/teacher.npz"]
+
+  - name: distil
+    help: "Train the fast model on what the teacher has read, then on the treebanks, and bundle it"
+    script:
+      - "python -m spacy_delim train configs/en_fast_distilled.cfg -o training/en_fast_distilled --gpu-id ${vars.gpu} --paths.train corpus/en/taught --paths.dev corpus/en/dev"
+      - "python -m spacy_delim train configs/gold_stage.cfg -o training/en_fast_gold --gpu-id ${vars.gpu} --paths.train corpus/en/taught/gold --paths.dev corpus/en/dev"
+      - "python -m spacy_delim bundle training/en_fast_gold/model-last corpus/en/dev/masc.spacy training/bundles/en_fast_distilled --int8"
+    deps: ["configs/en_fast_distilled.cfg", "configs/gold_stage.cfg", "corpus/en/taught/teacher.npz"]
+    outputs: ["training/bundles/en_fast_distilled"]
+
+  - name: distil-accurate
+    help: "The same for the accurate model"
+    script:
+      - "python -m spacy_delim train configs/en_accurate_distilled.cfg -o training/en_accurate_distilled --gpu-id ${vars.gpu} --paths.train corpus/en/taught --paths.dev corpus/en/dev"
+      - "python -m spacy_delim train configs/gold_stage.cfg -o training/en_accurate_gold --gpu-id ${vars.gpu} --paths.train corpus/en/taught/gold --paths.dev corpus/en/dev --components.delimiter_parser.model.name training/en_accurate_distilled/model-last --training.optimizer.muon false"
+      - "python -m spacy_delim bundle training/en_accurate_gold/model-last corpus/en/dev/masc.spacy training/bundles/en_accurate_distilled --int8 --beam-width 8"
+    deps: ["configs/en_accurate_distilled.cfg", "configs/gold_stage.cfg", "corpus/en/taught/teacher.npz"]
+    outputs: ["training/bundles/en_accurate_distilled"]
 
   - name: boundaries
     help: "Train the model of sentence boundaries"

@@ -10,7 +10,7 @@ from thinc.api import Config, ConfigValidationError
 
 from ..errors import DelimError, InputError
 from ..extras import require
-from ..training.loop import MODEL_FOLDER, train
+from ..training.loop import MODEL_FOLDER, is_trained, train
 from .console import tell
 
 
@@ -55,5 +55,9 @@ def run(args: argparse.Namespace) -> None:
         raise DelimError(str(error)) from None
     import_code(args.code)
     with config_errors(args.config):
-        train(read_config(args, {}), args.output, tell, args.gpu_id)
+        config = read_config(args, {})
+        if is_trained(config, args.output):
+            tell(f"{args.output / MODEL_FOLDER} is from just this run; remove it to train anew")
+            return
+        train(config, args.output, tell, args.gpu_id)
     tell(f"Saved {args.output / MODEL_FOLDER}")

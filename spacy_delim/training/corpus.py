@@ -22,7 +22,7 @@ from ..files import PathLike, atomic_write, find_files
 from ..ml.inventory import collect_labels
 from ..pipeline.alignment import ANNOTATED, sentences_of
 from ..trees.tree import Tree
-from .teacher import TEACHER, StoredVectors, open_vectors
+from .teacher import TEACHER, StoredVectors, find_teacher, load_teacher, open_vectors
 
 SENTENCES_PER_DOC = 100  # for large corpora: a DocBin of few, long Docs loads much faster
 
@@ -68,7 +68,12 @@ def read_corpus_trees(path: PathLike) -> list[Tree]:
 
 
 def read_labels(path: PathLike) -> dict[str, Any]:
-    """Every tag and phrase label of a corpus, in the form that `initialize` takes."""
+    """Every tag and phrase label of a corpus, in the form that `initialize` takes.
+
+    If a teacher has read the corpus, they are the teacher's.
+    """
+    for teacher in filter(None, map(find_teacher, map(Path, corpus_files(path)))):
+        return load_teacher(str(teacher)).inventory.label_data()
     return collect_labels(parse for _, parse in read_sentences(path, Vocab()))
 
 

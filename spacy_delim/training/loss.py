@@ -70,7 +70,7 @@ def loss_and_gradients(
         )
 
     def for_each_sentence(losses: Logits) -> Tensor:
-        sizes = (lengths, lesson.sizes, [len(tree.phrases) for tree in gold], 1)
+        sizes: Any = (lengths, lesson.sizes, [len(tree.phrases) for tree in gold], 1)
         total = x.new_zeros(len(gold))
         for part, size, weight in zip(losses, sizes, (1, 1, 1, objective.span_loss)):
             if part is not None:
@@ -149,7 +149,7 @@ def _is_span(tape: Tape, lengths: ndarray) -> Tensor:
 
 
 def _teachers_vectors(gold: Sequence[Gold], is_taught: ndarray) -> ndarray:
-    width = gold[is_taught.argmax()].vectors.shape[1]
+    width = gold[int(is_taught.argmax())].vectors.shape[1]
     return numpy.vstack(
         [
             tree.vectors if taught else numpy.zeros((len(tree.tags), width), "float32")

@@ -75,7 +75,7 @@ def teacher_for(path: str, student: Inventory) -> Model:
         if theirs[part] != ours[part]:
             raise DelimError(
                 f"{path}: the teacher and the student differ in their {part}. Give them one "
-                "system, and read the student's labels from the teacher's training corpus."
+                "system, and read the student's labels with spacy-delim.labels.v1."
             )
     return teacher.top
 
@@ -98,11 +98,15 @@ class StoredVectors(NamedTuple):
         return rows["levels"] * rows["scale"]
 
 
+def find_teacher(corpus: Path) -> Path | None:
+    """The file of the teacher that has left vectors beside this corpus file, if one has."""
+    places = (folder / FILE for folder in corpus.resolve().parents)
+    return next(filter(Path.exists, places), None) if corpus.with_suffix(".npy").exists() else None
+
+
 def open_vectors(corpus: Path, n_words: int) -> StoredVectors | None:
-    """The vectors that lie beside a corpus, if a teacher has left any."""
     path = corpus.with_suffix(".npy")
-    teacher = next(filter(Path.exists, (p / FILE for p in corpus.resolve().parents)), None)
-    if teacher is None or not path.exists():
+    if (teacher := find_teacher(corpus)) is None:
         return None
     try:
         rows = numpy.load(path, mmap_mode="r", allow_pickle=False)

@@ -92,7 +92,7 @@ def _text_parts(text: Path, output: Path, genres: Sequence[str], n_parts: int) -
     nlp = load_pipeline("en_fast")  # for its tokenizer
     seen: set[Sequence[str]] = set()
     for genre in genres:
-        parts = defaultdict(list)
+        parts: dict[int, list[Sequence[str]]] = defaultdict(list)
         for document in read_genre(text, genre):
             for words in sentences_in(nlp, (f"{block.text}\n\n" for block in document)):
                 if 0 < len(words) <= _MAX_WORDS and words not in seen:

@@ -112,7 +112,6 @@ def test_soft_targets_teach_what_the_stored_trees_do_not(school, tmp_path, share
     settings = {
         "system__seed": 1,
         "paths__dev": str(school / "gold"),
-        "initialize__components__delimiter_parser__labels__path": str(school / "gold"),
         "components__delimiter_parser__explore": 0.5,
         "components__delimiter_parser__soft_targets": share,
     }
@@ -156,3 +155,14 @@ def test_vectors_of_another_corpus_are_refused(school, tmp_path):
     write_corpus(read_corpus_trees(file)[1:], file)
     with pytest.raises(DelimError, match=r"sample.npy: it has \d+ vectors, but sample.spacy has"):
         examples_in(corpus)
+
+
+def test_a_folder_in_the_first_format_still_teaches():
+    folder = ROOT / "tests/fixtures/format-2/taught"
+    examples, model = examples_in(folder), folder.with_name("bundle")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("delimiter_parser", config={"model": str(model), "soft_targets": 1.0})
+    vectors = (parser := nlp.pipeline[0][1]).model.predict(parser.make_batch(examples))
+    assert numpy.vstack([e.reference.tensor for e in examples]) == pytest.approx(vectors, abs=0.03)
+    # This student is the teacher itself, so it has all but nothing to learn.
+    assert abs(parser.get_loss(examples, vectors)[1].vectors).max() < 1e-3

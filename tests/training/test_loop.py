@@ -10,7 +10,7 @@ import pytest
 import spacy
 import torch
 from spacy.tokens import DocBin
-from support import small_config
+from support import ROOT, small_config
 from thinc.api import Model, PyTorchWrapper
 
 from spacy_delim import DelimError
@@ -152,3 +152,11 @@ def test_weights_change_where_thinc_would_hand_pytorch_a_copy(monkeypatch):
     """As it does on Apple's MPS."""
     monkeypatch.setattr(optimizer, "xp2torch", lambda array: torch.tensor(array))
     assert step(Model("plain", None, params={"W": None}), "W", numpy.ones((2, 2)))[0].all()
+
+
+def test_the_command_does_not_repeat_a_finished_run(cli, sample_corpus, tmp_path):
+    paths = ["--paths.train", sample_corpus, "--paths.dev", sample_corpus]
+    command = ["train", ROOT / "configs/paper.cfg", "-o", tmp_path, *paths, "--training.max_steps"]
+    said = [cli(*command, n_steps)[2] for n_steps in (1, 1, 2)]
+    assert ["Saved" in messages for messages in said] == [True, False, True]
+    assert "remove it to train anew" in said[1]
