@@ -89,7 +89,7 @@ def measure_with(
             totals[name] += sum(scores)  # type: ignore[assignment]
             maxima[f"{name}_max"] = max([maxima[f"{name}_max"], *scores])
         if fine:
-            tagged = Search(t.trees[0], rules, True)
+            tagged = t.with_functions()
             totals.update({name: len(_select(tagged, name)) for name in FINE_MEASURES})
             totals["functions"] += any(tree.functions for tree in t.trees)
     values: dict[str, float | None] = {name: maxima.get(name, totals[name]) for name in MEASURES}

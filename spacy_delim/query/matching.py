@@ -6,7 +6,7 @@ unless the part binds or uses names; only then does `solve` try the ways to bind
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from copy import copy
 from typing import Any
 
 from ..trees.cleaning import category
@@ -14,6 +14,7 @@ from .nodes import Nodes
 from .relations import Relation
 
 Bindings = dict[str, Any]  # a name's node, or for a key that starts with % a group's text
+_MAX_LABELS = 1 << 16
 
 
 class Search(Nodes):
@@ -22,6 +23,12 @@ class Search(Nodes):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.selections: dict[Part, set[int]] = {}
+
+    def with_functions(self) -> "Search":
+        other = copy(self)
+        other.selections = {}
+        other.show_functions()
+        return other
 
 
 class Part:
@@ -57,10 +64,18 @@ class Part:
 
 class Label(Part):
     def __init__(self, test: Callable[[str], Any]) -> None:
-        self._test = lru_cache(maxsize=1 << 16)(test)
+        self._test = test
+        self._verdicts: tuple[set[str], set[str]] = set(), set()  # labels tried, and those passed
 
     def _select(self, t: Search) -> set[int]:
-        return {n for label, nodes in t.by_label.items() if self._test(label) for n in nodes}
+        if len(self._verdicts[0]) > _MAX_LABELS:
+            self._verdicts = set(), set()
+        tried, passed = self._verdicts
+        if not tried.issuperset(t.by_label):
+            untried = set(t.by_label) - tried
+            passed.update(filter(self._test, untried))
+            tried.update(untried)  # last, so that another thread never sees it first
+        return {n for label in passed.intersection(t.by_label) for n in t.by_label[label]}
 
 
 class Literal(Part):

@@ -3,7 +3,6 @@
 import unicodedata
 from collections import defaultdict
 from functools import cached_property
-from operator import attrgetter
 
 from ..trees.cleaning import ROOT
 from ..trees.escapes import escape
@@ -30,7 +29,6 @@ class Nodes:
         self.by_label: dict[str, list[int]] = defaultdict(list)
         self._head_rules = head_rules
         self._heads: dict[int, int] = {}
-        label_of = full_label if functions else attrgetter("label")
         root = tree if tree.label == ROOT and tree.children else Tree(ROOT, [tree])
         pending = [(root, root.label, NO_NODE)]
         while pending:
@@ -45,10 +43,20 @@ class Nodes:
             self.children.append([])
             self.by_label[label].append(number)
             if node.word is None:
-                pending += [(child, label_of(child), number) for child in reversed(node.children)]
+                pending += [(child, child.label, number) for child in reversed(node.children)]
             elif self.trees[parent] is not node:
                 # Patterns spell words as tree files do: -LRB- for a bracket.
                 pending.append((node, composed(escape(node.word).rstrip()), number))
+        if functions:
+            self.show_functions()
+
+    def show_functions(self) -> None:
+        """Label the nodes as in NP-SBJ. The lists are new, so a copy may share the former ones."""
+        self.labels, self.by_label = self.labels.copy(), defaultdict(list)
+        for number, tree in enumerate(self.trees):
+            if tree.functions and number and self.children[number]:
+                self.labels[number] = full_label(tree)
+            self.by_label[self.labels[number]].append(number)
 
     def head(self, node: int) -> int:
         if node not in self._heads:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..errors import PatternError
@@ -49,6 +50,17 @@ def names_in(text: str) -> list[str]:
 
 def _joined(join: Callable[[list[Part]], Part], parts: list[Part]) -> Part:
     return parts[0] if len(parts) == 1 else join(parts)
+
+
+@lru_cache(maxsize=128)
+def _label(literals: tuple[str, ...], regexes: tuple[Any, ...], basic: bool) -> Part:
+    """Patterns share a description, so that it is looked for once in a tree."""
+
+    def test(label: str) -> bool:
+        label = category(label) if basic else label
+        return label in literals or any(regex.search(label) for regex in regexes)
+
+    return matching.Label(test)
 
 
 class _Parser:
@@ -253,12 +265,7 @@ class _Parser:
             return Not(Related(RELATIONS[">"], Part()))
         if not regexes and not basic:
             return matching.Literal(literals)
-
-        def test(label: str) -> bool:
-            label = category(label) if basic else label
-            return label in literals or any(regex.search(label) for regex in regexes)
-
-        parts: list[Part] = [matching.Label(test)]
+        parts: list[Part] = [_label(tuple(literals), tuple(regexes), basic)]
         while len(tokens) == len(regexes) == 1 and self._take("#"):
             group = self._name()
             if group.text not in map(str, range(regexes[0].groups + 1)):
