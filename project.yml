@@ -9,7 +9,7 @@ vars:
   model: "en_fast"
   version: "0.1.0"
   gpu: -1
-  processes: 2
+  workers: 2
   # The paper workflow reads PAPER_CORPUS/SPLIT/PAPER_NAME.spacy for train, dev and test.
   paper_corpus: "corpus/en"
   paper_name: "masc"
@@ -132,7 +132,7 @@ commands:
   - name: label
     help: "Have the teacher read the treebanks and the raw text"
     script:
-      - 'python -m spacy_delim teach training/bundles/en_teacher corpus/en/train "${vars.raw_text}" corpus/en/taught --processes ${vars.processes}'
+      - 'python -m spacy_delim teach training/bundles/en_teacher corpus/en/train "${vars.raw_text}" corpus/en/taught --workers ${vars.workers}'
     deps: ["${vars.raw_text}", "corpus/en/train", "training/bundles/en_teacher"]
     outputs: ["corpus/en/taught/teacher.npz"]
 

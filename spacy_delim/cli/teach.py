@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"how many of the text's {N_PARTS} parts to read; default: all",
     )
     parser.add_argument("--beam-width", type=positive, default=8, metavar="N", help="default: 8")
-    parser.add_argument("--processes", type=positive, default=1, metavar="N", help="default: 1")
+    parser.add_argument("--workers", type=positive, default=1, metavar="N", help="default: 1")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -34,6 +34,6 @@ def run(args: argparse.Namespace) -> None:
         genres=args.genres,
         n_parts=args.parts,
         beam_width=args.beam_width,
-        n_processes=args.processes,
+        workers=args.workers,
         log=tell,
     )

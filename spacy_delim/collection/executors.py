@@ -1,22 +1,17 @@
 """Where shards are parsed: in this process, in a pool of processes, or on a Ray cluster."""
 
-import multiprocessing
-import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 from ..errors import DelimError
+from ..processes import RESUME, process_pool
 from .ray_session import ray_session
 from .records import Shard
 from .worker import Job, Result, process_shard
 
 Results = Iterator[tuple[Shard, Result]]
 _RETRIES = 5  # of a shard whose Ray worker died
-_RESUME = "run the same command again to go on"
 
 
 def _in_order(
@@ -39,29 +34,14 @@ def run_here(job: Job, shards: Iterable[Shard]) -> Results:
     return ((shard, process_shard(job, shard)) for shard in shards)
 
 
-def _end_with_parent() -> None:
-    """After a kill -9 of the command, its workers would otherwise wait for ever."""
-
-    def watch() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
 def run_in_pool(job: Job, shards: Iterable[Shard], workers: int) -> Results:
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _end_with_parent)
-    try:
+    with process_pool(workers) as pool:
         yield from _in_order(
             shards,
             lambda s: pool.submit(process_shard, job, s),
             lambda f: f.result(),
             lambda: workers,
         )
-    except BrokenProcessPool:
-        raise DelimError(f"a worker was killed, perhaps for lack of memory; {_RESUME}") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def run_on_ray(job: Job, shards: Iterable[Shard], address: str, workers: int | None) -> Results:
@@ -75,4 +55,4 @@ def run_on_ray(job: Job, shards: Iterable[Shard], address: str, workers: int | N
         try:
             yield from _in_order(shards, lambda shard: task.remote(job, shard), ray.get, cores)
         except ray.exceptions.RayError as error:
-            raise DelimError(f"Ray failed: {getattr(error, 'cause', error)}; {_RESUME}") from None
+            raise DelimError(f"Ray failed: {getattr(error, 'cause', error)}; {RESUME}") from None

@@ -3,10 +3,8 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from datetime import timedelta
 from functools import cache, partial
-from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -21,6 +19,7 @@ from ..ml.decoding import decode
 from ..ml.network import Network
 from ..ml.sentences import Sentence, is_listener, split_rows
 from ..pipeline.loading import load_pipeline, parser_of
+from ..processes import process_pool
 from .corpus import SENTENCES_PER_DOC, corpus_files, read_sentences, write_corpus
 from .labelling import sentences_in
 from .teacher import save_teacher, write_vectors
@@ -45,7 +44,7 @@ def teach(
     genres: Sequence[str],
     n_parts: int,
     beam_width: int,
-    n_processes: int,
+    workers: int,
     log: Callable[[str], None],
 ) -> None:
     """Write gold/PART/TREEBANK.spacy and text/PART/GENRE.spacy. Files that are there are kept."""
@@ -58,14 +57,11 @@ def teach(
     sizes = [sum(map(len, part.sentences)) for part in parts]
     log(f"{sum(sizes):,} words are still to be read")
     work, started, done = partial(_read, model, beam_width), time.monotonic(), 0
-    pool = ProcessPoolExecutor(n_processes, get_context("spawn"))
-    try:
-        for path, size in zip((pool.map if n_processes > 1 else map)(work, parts), sizes):
+    with process_pool(workers) as pool:
+        for path, size in zip((pool.map if workers > 1 else map)(work, parts), sizes):
             rate = (done := done + size) / (time.monotonic() - started)
             left = timedelta(seconds=int((sum(sizes) - done) / rate))
             log(f"{path}  {rate:.0f} words/s  {left} left")
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @cache

@@ -87,7 +87,7 @@ def test_teaching_goes_on_where_it_stopped_but_not_with_another_teacher(
     lost = next(output.glob("text/*/speeches.spacy"))
     trees = read_corpus_trees(lost)
     lost.unlink()
-    status, _, messages = cli(*teach_command(school, output), "--processes", 2)
+    status, _, messages = cli(*teach_command(school, output), "--workers", 2)
     assert status == 0 and messages.count("words/s") == 1 and read_corpus_trees(lost) == trees
     status, _, messages = cli(*teach_command(school, output, "en_fast"))
     assert status == 1 and "another teacher" in messages

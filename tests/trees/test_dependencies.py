@@ -122,3 +122,15 @@ def test_gold_trees_give_crafts_own_dependencies(treebanks):
                     )
     uas, las = (sum(column) / len(right) for column in zip(*right))
     assert uas > 0.99 and las > 0.975
+
+
+def test_forms_of_be_have_their_own_features_and_there_is_has_a_full_verb():
+    found = dependencies(
+        Tree.from_string(
+            "(S (NP (EX There)) (VP (VBD was) (NP (NP (NN something)) "
+            "(SBAR (S (NP (PRP I)) (VP (VBP am) (VP (VBG using))))))))"
+        )
+    )
+    assert found.pos == ("PRON", "VERB", "PRON", "PRON", "AUX", "VERB")
+    assert found.morph[2] == "Number=Sing|PronType=Ind"
+    assert found.morph[4] == "Mood=Ind|Number=Sing|Person=1|Tense=Pres|VerbForm=Fin"

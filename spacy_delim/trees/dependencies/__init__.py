@@ -5,6 +5,7 @@ Conversion" (2012). There are no traces here, so a wh-phrase's place is inferred
 """
 
 from collections.abc import Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
 from ..tree import Bracket, Tree, post_order
@@ -42,7 +43,10 @@ def analyse(
             head = attach(arcs, label, stack[first:])
         stack[first:] = [Node(label, own, stack[first:], head, start, end)]
     arcs.finish()
-    pos, morph = zip(*map(features_of, arcs.words, tags, arcs.labels))
+    existential = [False] * len(tags)
+    for i in compress(count(), map("expl".__eq__, arcs.labels)):
+        existential[arcs.heads[i]] = True
+    pos, morph = zip(*map(features_of, arcs.words, tags, arcs.labels, existential))
     return Analysis(arcs.heads, arcs.labels, pos, morph)
 
 

@@ -70,24 +70,41 @@ _DETERMINERS = {
     **dict.fromkeys(["this", "that"], "Number=Sing|PronType=Dem"),
     **dict.fromkeys(["these", "those"], "Number=Plur|PronType=Dem"),
 }
-_INDEFINITES = frozenset(
-    a + b for a in ("some", "any", "no", "every") for b in ("one", "body", "thing")
-)
+_INDEFINITES = [a + b for a in ("some", "any", "no", "every") for b in ("one", "body", "thing")]
+# Words whose features are not just their tag's.
+_BY_WORD = {
+    (tag, word): morph
+    for tag, words, morph in [
+        ("VBZ", "is 's has does", "Mood=Ind|Number=Sing|Person=3|Tense=Pres|VerbForm=Fin"),
+        ("VBP", "are 're have 've do", "Mood=Ind|Tense=Pres|VerbForm=Fin"),
+        ("VBP", "am 'm", "Mood=Ind|Number=Sing|Person=1|Tense=Pres|VerbForm=Fin"),
+        ("VBD", "was", "Mood=Ind|Number=Sing|Person=3|Tense=Past|VerbForm=Fin"),
+        ("VBD", "were 'd", "Mood=Ind|Tense=Past|VerbForm=Fin"),
+        ("VBN", "been", "Tense=Past|VerbForm=Part"),
+        ("VBG", "being", "VerbForm=Ger"),
+        ("MD", "'ll ought ca wo shall", "VerbType=Mod"),
+        ("RB", "here there then", "PronType=Dem"),
+        ("NN", " ".join(_INDEFINITES), "Number=Sing|PronType=Ind"),
+    ]
+    for word in words.split()
+}
 
 
 @lru_cache(maxsize=1 << 14)
-def features_of(word: str, tag: str, label: str) -> tuple[str, str]:
+def features_of(word: str, tag: str, label: str, is_existential: bool) -> tuple[str, str]:
+    """`is_existential` is for the verb of "there is"."""
     pos, _, morph = _BY_TAG.get(tag, "X").partition(" ")
-    if pos == "VERB" and (label in ("aux", "auxpass") or word in BE):
+    morph = _BY_WORD.get((tag, word), morph)
+    if pos == "VERB" and (label in ("aux", "auxpass") or word in BE and not is_existential):
         return "AUX", morph
     if tag in ("PRP", "PRP$"):
         return pos, "|".join(sorted([*morph.split("|"), *_pronoun(word, tag, label)]))
     if tag in ("DT", "WDT"):
         morph = _DETERMINERS.get(word, "") if tag == "DT" else "PronType=Rel" * (word == "that")
-        return "DET" if label in ("det", "predet") else "PRON", morph
+        return "DET" if label in ("det", "predet", "quantmod") or "Art" in morph else "PRON", morph
     if tag == "IN" and label == "mark":
         return "SCONJ", morph
-    if tag == "TO" and label != "aux":
+    if tag == "TO" and label not in ("aux", "xcomp"):
         return "ADP", morph
     if tag == "RB" and word in ("not", "n't", "nt"):
         return "PART", "Polarity=Neg"
