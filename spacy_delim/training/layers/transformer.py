@@ -52,7 +52,9 @@ def _run_layer(
 
     roles = dense(x, "attend")
     padded = roles.new_zeros(visible.numel(), roles.shape[1]).index_copy_(0, cells, roles)
-    parts = padded.view(*visible.shape, 3, shape["heads"], -1).permute(2, 0, 3, 1, 4)
-    attended = F.scaled_dot_product_attention(*parts, visible[:, None, None], tape.dropout)
+    query, key, value = padded.view(*visible.shape, 3, shape["heads"], -1).permute(2, 0, 3, 1, 4)
+    # On a CPU and short windows, this takes half the time of scaled_dot_product_attention.
+    scores = (query @ key.mT / key.shape[-1] ** 0.5).where(visible[:, None, None], -torch.inf)
+    attended = tape.drop(scores.softmax(-1)) @ value
     x = add(x, attended.transpose(1, 2).reshape(-1, x.shape[1]).index_select(0, cells), "merge")
     return add(x, _ACTIVATIONS[shape["activation"]](dense(x, "expand")), "contract")
