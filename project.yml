@@ -125,7 +125,7 @@ commands:
     help: "Train a large model on the treebanks, for smaller ones to learn from"
     script:
       - "python -m spacy_delim train configs/en_teacher.cfg -o training/en_teacher --gpu-id ${vars.gpu} --paths.train corpus/en/train --paths.dev corpus/en/dev"
-      - "python -m spacy_delim bundle training/en_teacher/model-last corpus/en/dev/masc.spacy training/bundles/en_teacher --beam-width 8"
+      - "python -m spacy_delim bundle training/en_teacher/model-last corpus/en/dev/masc.spacy training/bundles/en_teacher --beam-width 8 --int8"
     deps: ["configs/en_teacher.cfg", "corpus/en/train", "corpus/en/dev"]
     outputs: ["training/bundles/en_teacher"]
 

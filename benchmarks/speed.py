@@ -111,7 +111,7 @@ def main():
     parser.add_argument("--supar", metavar="PYTHON", help="an interpreter that has SuPar")
     parser.add_argument("--peers", default="training/peers", help="what train_peers.py wrote")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--slow-rounds", type=int, default=3, help="those that slow parsers join")
+    parser.add_argument("--slow-rounds", type=int, help="if slow parsers are to join fewer")
     parser.add_argument("--every", type=int, default=50, help="slow parsers get every Nth sentence")
     parser.add_argument("--only", nargs="+", metavar="NAME")
     parser.add_argument("--output", help="a JSON file for every round's figures")
@@ -121,7 +121,7 @@ def main():
     chosen, results = contestants(args), defaultdict(lambda: defaultdict(list))
     for number in range(args.rounds):
         for name, (command, _, is_quick) in chosen.items():
-            if not is_quick and number >= args.slow_rounds:
+            if not is_quick and number >= (args.slow_rounds or args.rounds):
                 continue
             samples = (text, twenty_words) if is_quick else (text[:: args.every], twenty_words[:5])
             figures = run_round(name, command, *samples)

@@ -3,7 +3,6 @@
 import argparse
 import json
 import statistics
-import time
 from pathlib import Path
 
 from matplotlib import rc_context
@@ -14,18 +13,14 @@ from spacy_delim.evaluation.tables import markdown_table
 from spacy_delim.pipeline.loading import load_pipeline
 from spacy_delim.pipeline.scoring import TreeScorer
 from spacy_delim.training.corpus import read_sentences
-from spacy_delim.training.evaluate import parse_gold_tokens, report
+from spacy_delim.training.evaluate import parse_and_time, report
 
 WIDTHS = {"en_fast": [1, 2, 4, 8, 16], "en_accurate": [1, 8]}
 PEERS = {"stanza": "Stanza", "supar": "SuPar", "en_core_web_sm": "en_core_web_sm"}
 
 
 def measure(model, width, gold):
-    nlp = load_pipeline(model, width)
-    parse_gold_tokens(nlp, gold[:20])  # loading is no part of the speed
-    started = time.process_time()
-    parses = parse_gold_tokens(nlp, gold)
-    speed = sum(len(words) for words, _ in gold) / (time.process_time() - started)
+    parses, speed = parse_and_time(load_pipeline(model, width), gold)
     f1 = report(gold, parses, TreeScorer().params)["scores"]["f1"]
     return {"F1": f1, "words/s": round(speed)}
 

@@ -14,6 +14,8 @@ from ..errors import InputError
 from .products import INT8, LEVELS, round_rows
 
 _SMALL = 4096  # arrays under this size are not worth rounding
+# A few large numbers in each row of a transformer's positions leave no levels for the rest.
+_NEVER_ROUNDED = ["positions"]
 _OUTLINE = "outline"
 
 
@@ -29,7 +31,8 @@ def pack(model: Model, path: Path) -> None:
                 continue
             key = keys[name] = str(len(arrays))
             value = arrays[key] = to_numpy(value)
-            if value.ndim > 1 and value.size >= _SMALL and value.dtype == "float32":
+            is_matrix = value.ndim > 1 and value.size >= _SMALL and value.dtype == "float32"
+            if is_matrix and name not in _NEVER_ROUNDED:
                 levels = LEVELS if name in for_int8 else 127
                 arrays[key], arrays[f"{key}.scale"] = round_rows(value, levels)
         return keys

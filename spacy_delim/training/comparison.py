@@ -1,7 +1,6 @@
 """The paper's experiment: train several transition systems alike, and compare them."""
 
 import json
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import astuple
 from pathlib import Path
@@ -19,7 +18,7 @@ from ..files import atomic_write
 from ..pipeline.loading import load_pipeline
 from ..transitions import get_system
 from .corpus import read_corpus_trees, read_labels, read_sentences
-from .evaluate import Gold, judge, parse_gold_tokens
+from .evaluate import Gold, judge, parse_and_time
 from .loop import MODEL_FOLDER, is_trained, train
 
 
@@ -72,10 +71,8 @@ def _test(models: list[Path], test: Gold, params: Params) -> dict[str, Any]:
     for path in models:
         nlp = load_pipeline(str(path))
         dev.append(100 * nlp.meta["performance"]["const_f"])
-        parse_gold_tokens(nlp, test[:100])  # compiling is no part of the speed
-        started = time.process_time()
-        parses = parse_gold_tokens(nlp, test)
-        speeds.append(sum(len(words) for words, _ in test) / (time.process_time() - started))
+        parses, speed = parse_and_time(nlp, test)
+        speeds.append(speed)
         counts.append(
             [astuple(judge(g, p.brackets, params).counts) for (_, g), p in zip(test, parses)]
         )

@@ -1,5 +1,6 @@
 """A model's figures on a corpus: overall, by length, by kind of sentence, and of its confidence."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -55,6 +56,14 @@ def judge(gold: Parse, brackets: Sequence[Bracket], params: Params) -> Verdict:
 def parse_gold_tokens(nlp: Language, gold: Gold) -> list[Parse]:
     docs = (one_sentence(Doc(nlp.vocab, words=words)) for words, _ in gold)
     return [read_parses(doc)[0] for doc in nlp.pipe(docs)]
+
+
+def parse_and_time(nlp: Language, gold: Gold) -> tuple[list[Parse], float]:
+    """The parses from gold tokens, and the words parsed in a second of CPU time."""
+    parse_gold_tokens(nlp, gold[:100])  # loading and compiling are no part of the speed
+    started = time.process_time()
+    parses = parse_gold_tokens(nlp, gold)
+    return parses, sum(len(words) for words, _ in gold) / (time.process_time() - started)
 
 
 def _kind_of_sentence(gold: Parse) -> str:

@@ -1,8 +1,10 @@
 import numpy
 import pytest
 from support import ROOT
+from thinc.api import Model
 
 from spacy_delim.ml import products
+from spacy_delim.ml.packing import pack, unpack
 from spacy_delim.ml.phrase_kernels import describe_phrases
 from spacy_delim.ml.transformer import build_transformer
 from spacy_delim.pipeline.loading import load_pipeline
@@ -46,6 +48,14 @@ def test_training_takes_a_layer_out_of_int8():
     encoder = encoder_of("en_fast", True)
     encoder([["Go"]], True)
     assert not encoder.attrs.get(products.INT8)
+
+
+def test_packing_rounds_large_matrices_but_not_positions(tmp_path):
+    table = numpy.random.default_rng(0).normal(size=(128, 64)).astype("float32")
+    pack(Model("tables", None, params={"words": table, "positions": table}), tmp_path / "w.npz")
+    [params] = unpack(tmp_path / "w.npz")["params"]
+    assert (params["positions"] == table).all()
+    assert 0 < abs(params["words"] - table).max() <= abs(table).max() / 254 + 1e-6
 
 
 def test_the_shipped_graph_is_what_its_source_says():
