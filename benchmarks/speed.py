@@ -121,7 +121,7 @@ def main():
     chosen, results = contestants(args), defaultdict(lambda: defaultdict(list))
     for number in range(args.rounds):
         for name, (command, _, is_quick) in chosen.items():
-            if not is_quick and number >= (args.slow_rounds or args.rounds):
+            if not is_quick and args.slow_rounds is not None and number >= args.slow_rounds:
                 continue
             samples = (text, twenty_words) if is_quick else (text[:: args.every], twenty_words[:5])
             figures = run_round(name, command, *samples)
@@ -129,8 +129,9 @@ def main():
             for measure, value in figures.items():
                 results[name][measure].append(value)
     rows = {name: {m: spread(values) for m, values in row.items()} for name, row in results.items()}
-    for name, (_, files, _) in chosen.items():
-        rows[name]["size (MB)"] = megabytes(files) if files and files.exists() else ""
+    for name, row in rows.items():
+        _, files, _ = chosen[name]
+        row["size (MB)"] = megabytes(files) if files and files.exists() else ""
     print(markdown_table("parser", rows))
     if args.output:
         Path(args.output).write_text(json.dumps(results))
