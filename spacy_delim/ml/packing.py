@@ -2,7 +2,6 @@
 
 import zipfile
 import zlib
-from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +13,6 @@ from ..errors import InputError
 from .products import INT8, LEVELS, round_rows
 
 _SMALL = 4096  # arrays under this size are not worth rounding
-# A few large numbers in each row of a transformer's positions leave no levels for the rest.
-_NEVER_ROUNDED = ["positions"]
 _OUTLINE = "outline"
 
 
@@ -24,22 +21,22 @@ def pack(model: Model, path: Path) -> None:
     message = model.to_dict()
     arrays: dict[str, numpy.ndarray] = {}
 
-    def store(weights: dict[str, Any], for_int8: Container[str] = ()) -> dict[str, str]:
+    def store(weights: dict[str, Any], attrs: dict[str, Any]) -> dict[str, str]:
         keys = {}
+        for_int8 = attrs["dense_matrices"] if attrs.get(INT8) else ()
         for name, value in weights.items():
             if value is None:  # of a part that the model lacks, such as function tags
                 continue
             key = keys[name] = str(len(arrays))
             value = arrays[key] = to_numpy(value)
             is_matrix = value.ndim > 1 and value.size >= _SMALL and value.dtype == "float32"
-            if is_matrix and name not in _NEVER_ROUNDED:
+            if is_matrix and name not in attrs.get("unrounded", ()):
                 levels = LEVELS if name in for_int8 else 127
                 arrays[key], arrays[f"{key}.scale"] = round_rows(value, levels)
         return keys
 
     message["params"] = [
-        store(params, node.attrs["dense_matrices"] if node.attrs.get(INT8) else ())
-        for node, params in zip(model.walk(), message["params"])
+        store(params, node.attrs) for node, params in zip(model.walk(), message["params"])
     ]
     for shims in message["shims"]:
         for i, shim_bytes in enumerate(shims):
@@ -47,7 +44,7 @@ def pack(model: Model, path: Path) -> None:
 
             shim: Any = srsly.msgpack_loads(shim_bytes)
             shim["config"].pop("_name_or_path", None)  # a temporary folder of this machine
-            shims[i] = {**shim, "state": store(load(shim["state"]))}
+            shims[i] = {**shim, "state": store(load(shim["state"]), {})}
     arrays[_OUTLINE] = numpy.frombuffer(srsly.msgpack_dumps(message), "uint8")
     with path.open("wb") as stream:
         numpy.savez_compressed(stream, **arrays)  # type: ignore[arg-type]

@@ -37,6 +37,8 @@ def build_transformer(name: str, *, layers: int | None, frozen_layers: int) -> M
             "layers": layers,
             "frozen_layers": frozen_layers,
             "dropout_rate": 0.0,
+            # A few large numbers in each of its rows would leave no levels for the rest.
+            "unrounded": ["positions"],
         },
     )
 

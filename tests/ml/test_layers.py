@@ -51,8 +51,10 @@ def test_training_takes_a_layer_out_of_int8():
 
 
 def test_packing_rounds_large_matrices_but_not_positions(tmp_path):
+    [layer] = (node for node in encoder_of("en_accurate", False).walk() if "shape" in node.attrs)
     table = numpy.random.default_rng(0).normal(size=(128, 64)).astype("float32")
-    pack(Model("tables", None, params={"words": table, "positions": table}), tmp_path / "w.npz")
+    tables = Model("tables", None, params={"words": table, "positions": table}, attrs=layer.attrs)
+    pack(tables, tmp_path / "w.npz")
     [params] = unpack(tmp_path / "w.npz")["params"]
     assert (params["positions"] == table).all()
     assert 0 < abs(params["words"] - table).max() <= abs(table).max() / 254 + 1e-6
