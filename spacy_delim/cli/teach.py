@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--beam-width", type=positive, default=8, metavar="N", help="default: 8")
     parser.add_argument("--workers", type=positive, default=1, metavar="N", help="default: 1")
+    parser.add_argument("--gpu-id", type=int, default=-1, metavar="N", help="default: the CPU")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -35,5 +36,6 @@ def run(args: argparse.Namespace) -> None:
         n_parts=args.parts,
         beam_width=args.beam_width,
         workers=args.workers,
+        gpu_id=args.gpu_id,
         log=tell,
     )

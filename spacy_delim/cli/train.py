@@ -4,14 +4,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from spacy.cli._util import import_code, parse_config_overrides, setup_gpu
+from spacy.cli._util import import_code, parse_config_overrides
 from spacy.util import load_config
 from thinc.api import Config, ConfigValidationError
 
-from ..errors import DelimError, InputError
+from ..errors import InputError
 from ..extras import require
+from ..training.gpu import use_gpu
 from ..training.loop import MODEL_FOLDER, is_trained, train
-from .console import tell
+from .console import positive, tell
 
 
 def add_config_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +32,13 @@ def add_config_arguments(parser: argparse.ArgumentParser) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_config_arguments(parser)
     parser.add_argument("--gpu-id", type=int, default=-1, metavar="N", help="default: the CPU")
+    parser.add_argument(
+        "--workers",
+        type=positive,
+        default=0,
+        metavar="N",
+        help="processes that prepare batches, to keep a GPU busy; default: none",
+    )
 
 
 def read_config(args: argparse.Namespace, extra: dict[str, Any]) -> Config:
@@ -49,15 +57,12 @@ def config_errors(path: Path) -> Iterator[None]:
 
 def run(args: argparse.Namespace) -> None:
     require("torch", "train", "training")
-    try:
-        setup_gpu(args.gpu_id, silent=True)
-    except ValueError as error:
-        raise DelimError(str(error)) from None
+    use_gpu(args.gpu_id)
     import_code(args.code)
     with config_errors(args.config):
         config = read_config(args, {})
         if is_trained(config, args.output):
             tell(f"{args.output / MODEL_FOLDER} is from just this run; remove it to train anew")
             return
-        train(config, args.output, tell, args.gpu_id)
+        train(config, args.output, tell, args.gpu_id, args.workers)
     tell(f"Saved {args.output / MODEL_FOLDER}")

@@ -21,6 +21,7 @@ from .sentences import Sentence, chunk
 
 # Large enough for efficient products, small enough for the processor's cache.
 _CHUNK_WORDS = 1024
+_GPU_CHUNK_WORDS = 8192
 
 
 class Candidate(NamedTuple):
@@ -47,7 +48,8 @@ def _blas() -> ThreadpoolController:
 def decode(
     model: Model, inventory: Inventory, sentences: Sequence[Sentence], *, width: int, k: int = 1
 ) -> Iterator[Decoded]:
-    for numbers in chunk(model.get_ref("tok2vec"), sentences, _CHUNK_WORDS):
+    size = _CHUNK_WORDS if model.ops.device_type == "cpu" else _GPU_CHUNK_WORDS
+    for numbers in chunk(model.get_ref("tok2vec"), sentences, size):
         # Threads gain little on products this small, and fight one another under n_process.
         with _blas().limit(limits=1):
             found = _decode_chunk(model, inventory, {i: sentences[i] for i in numbers}, width, k)

@@ -38,9 +38,6 @@ class Inventory:
             if move.label is not None:
                 self.labels.setdefault(move.label, len(self.labels))
 
-    def note_chains(self, brackets: Sequence[Bracket]) -> None:
-        self.max_unary = max(self.max_unary, _longest_chain(brackets))
-
     def label_data(self) -> dict[str, Any]:
         phrases = {(m.label, m.arity or 1): None for m in self.moves if m.label is not None}
         return {
@@ -79,7 +76,7 @@ class Inventory:
         )
 
 
-def _longest_chain(brackets: Sequence[Bracket]) -> int:
+def longest_chain(brackets: Sequence[Bracket]) -> int:
     chains = groupby(brackets, key=lambda bracket: bracket[1:])
     return max((len(list(chain)) for _, chain in chains), default=1)
 
@@ -96,7 +93,7 @@ def collect_labels(trees: Iterable[Any]) -> dict[str, Any]:
         for own in filter(None, tree.functions):
             lateness.update({function: 2 * i + 1 - len(own) for i, function in enumerate(own)})
         phrases.update(zip((bracket[0] for bracket in brackets), arities(brackets)))
-        max_unary = max(max_unary, _longest_chain(brackets))
+        max_unary = max(max_unary, longest_chain(brackets))
     return {
         "tags": sorted(tags),
         "phrases": sorted(phrases),

@@ -67,7 +67,7 @@ def encode(
         reads_words = tok2vec.attrs.get("reads_words")
         inputs = words if reads_words else list(map(_own_doc, sentences))
         outputs, backprop = tok2vec(inputs, is_train)
-        return xp.vstack(outputs), lambda d_vectors: backprop(split_rows(d_vectors, words))
+        return xp.concatenate(outputs), lambda d_vectors: backprop(split_rows(d_vectors, words))
 
     if not is_train:
         docs = list(dict.fromkeys(sentence.doc for sentence in sentences))
@@ -81,7 +81,7 @@ def encode(
             d_outputs[i][tokens] = d_sentence
         return backprop(d_outputs)
 
-    return xp.vstack([outputs[i][tokens] for i, tokens in places]), backprop_docs
+    return xp.concatenate([outputs[i][tokens] for i, tokens in places]), backprop_docs
 
 
 def _own_doc(sentence: Sentence) -> Doc:

@@ -254,20 +254,23 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         validate_examples(examples, "DelimiterParser.update")
-        set_dropout_rate(self._trained().core, drop)
         batch, gold = self._prepare(examples)
-        if not gold:
-            return losses
+        if gold is not None:
+            losses[self.name] += self._learn(batch, gold, drop)
+            if sgd not in (None, False):
+                self.finish_update(sgd)
+        return losses
+
+    def _learn(self, batch: Batch, gold: Any, drop: float) -> float:
+        """Add to the gradients, and return the loss."""
+        set_dropout_rate(self._trained().core, drop)
         vectors, backprop = self.model.begin_update(batch)
         loss, gradients = self._loss(vectors, gold)
         if not numpy.isfinite(loss):
             raise DivergedError(f"the loss of {self.name!r} is {loss}")
         backprop(gradients)
-        if sgd not in (None, False):
-            self.finish_update(sgd)
         self._network.calibration = UNCALIBRATED  # it was fitted to the former weights
-        losses[self.name] += loss
-        return losses
+        return loss
 
     def make_batch(self, examples: Iterable[Example]) -> Batch:
         """The model's input in training. Its output on this is what `get_loss` takes."""
@@ -277,13 +280,14 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         validate_examples(examples, "DelimiterParser.get_loss")
         return self._loss(scores, self._prepare(examples)[1])
 
-    def _prepare(self, examples: Iterable[Example]) -> tuple[Batch, list[Any]]:
+    def _prepare(self, examples: Iterable[Example]) -> tuple[Batch, Any]:
         examples = list(examples)
-        gold = learner("targets").gold_trees(self._trained().inventory, examples)
-        return Batch([e.predicted for e in examples], [tree.sentence for tree in gold]), gold
+        sentences, gold = learner("targets").gold_trees(self._trained().inventory, examples)
+        return Batch([e.predicted for e in examples], sentences), gold
 
-    def _loss(self, vectors: Any, gold: list[Any]) -> tuple[float, Gradients]:
+    def _loss(self, vectors: Any, gold: Any) -> tuple[float, Gradients]:
         loss, network = learner("loss"), self._network
+        network.inventory.max_unary = max(network.inventory.max_unary, gold.max_unary)
         objective = loss.Objective(*(self.cfg[name] for name in loss.Objective._fields))
         return loss.loss_and_gradients(network.core, network.inventory, vectors, gold, objective)
 

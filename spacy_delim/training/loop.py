@@ -2,19 +2,18 @@
 
 import json
 import math
-import random
 import signal
 import threading
 import time
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import (
@@ -23,13 +22,18 @@ from spacy.training.loop import (
     subdivide_batch,
 )
 from spacy.util import registry, resolve_dot_names
-from thinc.api import Config, fix_random_seed
+from thinc.api import Config
 
 from ..errors import DelimError, DivergedError
 from ..files import atomic_path
+from ..ml.parser import Batch
+from ..ml.sentences import Sentence
+from ..pipeline.parser import DelimiterParser
 from . import checkpoints
+from .batches import Prepared, batches, prepared_batches, reseed
 from .checkpoints import Position
 from .checks import check_config, check_corpora
+from .optimizer import ParserOptimizer
 from .progress import Progress
 
 MODEL_FOLDER = "model-last"
@@ -39,8 +43,13 @@ _RUN = "training_run"
 _FREE_SETTINGS = ("max_steps", "eval_frequency", "total_steps")
 
 
-def train(config: Config, output: Path, log: Callable[[str], None], use_gpu: int = -1) -> None:
-    """Train for `max_steps`. An interrupted run, started again, ends with the same weights."""
+def train(
+    config: Config, output: Path, log: Callable[[str], None], use_gpu: int = -1, workers: int = 0
+) -> None:
+    """Train for `max_steps`. An interrupted run, started again, ends with the same weights.
+
+    With `workers` it goes on with batches that are drawn anew.
+    """
     check_config(config, output, log)
     nlp = init_nlp(config, use_gpu=use_gpu)
     filled = nlp.config.interpolate()
@@ -56,21 +65,23 @@ def train(config: Config, output: Path, log: Callable[[str], None], use_gpu: int
         log(f"Resuming after step {position.step}")
     for _ in range(position.step):
         optimizer.step_schedules()
-    # The state of a schedule of batch sizes can only be had by drawing every batch again.
-    from_start = "@schedules" in json.dumps(filled["training"]["batcher"])
-    batches = _batches(nlp, train_corpus, settings, position, from_start)
+    drawn: Generator[tuple[Position, Any], None, None] = (
+        prepared_batches(nlp, train_corpus, settings, position, workers)
+        if workers
+        else batches(nlp, train_corpus, settings, position)
+    )
     progress = Progress(position.step, n_steps, log)
     saved, saved_at, scores = position, time.monotonic(), None
-    with _stop_requests() as stop:
+    with _stop_requests() as stop, closing(drawn):
         while position.step < n_steps:
-            position, batch = next(batches)
+            position, batch = next(drawn)
             try:
                 loss = _step(nlp, batch, settings, position)
             except DivergedError as error:
                 kept = f"step {saved.step}, in {output / checkpoints.FOLDER}"
                 last = f"The last good checkpoint is from {kept}." if saved.step else ""
                 raise DelimError(f"at step {position.step}, {error} {last}".strip()) from None
-            progress.add(position.step, loss, sum(map(len, batch)))
+            progress.add(position.step, loss, sum(map(len, batch.sentences if workers else batch)))
             due = position.step % settings["eval_frequency"] == 0 or position.step == n_steps
             if due or stop.is_set() or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 checkpoints.save(output, nlp, optimizer, identity, position)
@@ -91,36 +102,30 @@ def train(config: Config, output: Path, log: Callable[[str], None], use_gpu: int
     checkpoints.remove(output)
 
 
-def _reseed(*place: Any) -> None:
-    """Chance depends on the place in the run alone, so that no generator's state need be saved."""
-    fix_random_seed(zlib.crc32(repr(place).encode()))
-
-
-def _batches(
-    nlp: Language, corpus: Callable, settings: dict[str, Any], done: Position, from_start: bool
-) -> Iterator[tuple[Position, list[Example]]]:
-    """The batches after `done`, each with the position that it leads to."""
-    seed, steps = settings["seed"], count(done.step + 1)
-    _reseed(seed, "corpus")
-    held = None if settings["max_epochs"] < 0 else list(corpus(nlp))
-    for epoch in count(0 if from_start else done.epoch):
-        _reseed(seed, "epoch", epoch)
-        examples = corpus(nlp) if held is None else random.sample(held, len(held))
-        number = 0
-        for number, batch in enumerate(settings["batcher"](examples), 1):
-            if (epoch, number) > (done.epoch, done.batch):
-                yield Position(next(steps), epoch, number), batch
-            _reseed(seed, "batch", epoch, number)
-        if not number:
-            raise DelimError("the training corpus holds no examples")
-
-
 def _step(
-    nlp: Language, batch: list[Example], settings: dict[str, Any], position: Position
+    nlp: Language, batch: list[Example] | Prepared, settings: dict[str, Any], position: Position
 ) -> float:
-    _reseed(settings["seed"], "step", position.step)
+    reseed(settings["seed"], "step", position.step)
     if settings["before_update"]:
         settings["before_update"](nlp, {"step": position.step - 1, "epoch": position.epoch})
+    optimizer = settings["optimizer"]
+    components = [c for _, c in checkpoints.trainable(nlp, settings["frozen_components"])]
+    if isinstance(batch, Prepared):
+        doc = Doc(nlp.vocab)  # the encoder reads the words alone
+        sentences = [Sentence(doc, (), words) for words in batch.sentences]
+        loss = components[0]._learn(Batch((), sentences), batch.gold, settings["dropout"])
+    else:
+        loss = _learn_from_examples(nlp, batch, settings)
+    for component in components:
+        if isinstance(optimizer, ParserOptimizer) and isinstance(component, DelimiterParser):
+            optimizer.finish_update(component.model)
+        else:
+            component.finish_update(optimizer)
+    optimizer.step_schedules()
+    return loss
+
+
+def _learn_from_examples(nlp: Language, batch: list[Example], settings: dict[str, Any]) -> float:
     losses: dict[str, float] = {}
     for part in subdivide_batch(batch, settings["accumulate_gradient"]):
         nlp.update(
@@ -134,9 +139,6 @@ def _step(
     for name, loss in losses.items():
         if not math.isfinite(loss):
             raise DivergedError(f"the loss of {name!r} is {loss}")
-    for _, component in checkpoints.trainable(nlp, settings["frozen_components"]):
-        component.finish_update(settings["optimizer"])
-    settings["optimizer"].step_schedules()
     return float(sum(losses.values()))
 
 

@@ -4,10 +4,11 @@ All flows one way: word vectors, the states that the present weights lead to, lo
 Where a teacher has read a sentence, its probabilities are targets too (Hinton et al. 2015).
 """
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, cast
 
 import numpy
+import torch
 import torch.nn.functional as F
 from numpy import ndarray
 from thinc.api import Model
@@ -18,7 +19,14 @@ from ..ml.parser import Gradients, move_weights
 from ..transitions import get_system
 from ..transitions.rollout import Lesson, roll_out
 from ..transitions.state import END, START
-from .layers.parser import score_functions, score_moves, score_spans, score_tags
+from .layers.parser import (
+    describe_gold,
+    describe_states,
+    score_functions,
+    score_moves,
+    score_spans,
+    score_tags,
+)
 from .layers.tape import Tape, reduced_precision
 from .targets import UNANNOTATED, UNKNOWN_TAG, Gold
 from .teacher import teacher_for
@@ -43,55 +51,59 @@ class Logits(NamedTuple):
 
 
 def loss_and_gradients(
-    model: Model, inventory: Inventory, vectors: Any, gold: Sequence[Gold], objective: Objective
+    model: Model, inventory: Inventory, vectors: Any, gold: Gold, objective: Objective
 ) -> tuple[float, Gradients]:
     """The loss for each word, from the (words, width) vectors of the gold trees' sentences."""
-    tape, lengths = Tape(model, True), numpy.array([len(tree.tags) for tree in gold], "int32")
+    tape, lengths = Tape(model, True), gold.lengths
     undropped = tape.input(vectors)
     x = tape.drop(undropped)
     projected = _project(tape, x)
-    lesson = roll_out(
-        get_system(inventory.system).machine,
-        move_weights(model, tape.array(projected)),
-        inventory.move_table(),
-        lengths,
-        [tree.guide for tree in gold],
-        objective.explore,
-    )
+    with ThreadPoolExecutor(torch.get_num_threads()) as threads:
+        lesson = roll_out(
+            get_system(inventory.system).machine,
+            move_weights(model, tape.array(projected)),
+            inventory.move_table(),
+            lengths,
+            gold.guides,
+            gold.guide_sizes,
+            objective.explore,
+            threads.map,
+        )
+    illegal = ~tape.constant(lesson.legal)
+    states, phrases = describe_states(tape, lesson.slots), describe_gold(tape, gold)
 
     def score(tape: Tape, x: Tensor, projected: Tensor) -> Logits:
-        moves = score_moves(tape, projected, lesson.slots)
-        phrases = [tree.phrases for tree in gold]
         return Logits(
             score_tags(tape, x),
-            moves.masked_fill(tape.constant(~lesson.legal), _IMPOSSIBLE),
-            score_functions(tape, x, phrases, lengths) if inventory.functions else None,
+            score_moves(tape, projected, *states).masked_fill(illegal, _IMPOSSIBLE),
+            score_functions(tape, x, *phrases) if inventory.functions else None,
             score_spans(tape, x, lengths) if objective.span_loss else None,
         )
 
-    def for_each_sentence(losses: Logits) -> Tensor:
-        sizes: Any = (lengths, lesson.sizes, [len(tree.phrases) for tree in gold], 1)
-        total = x.new_zeros(len(gold))
-        for part, size, weight in zip(losses, sizes, (1, 1, 1, objective.span_loss)):
-            if part is not None:
-                sentences = tape.constant(numpy.repeat(numpy.arange(len(gold)), size))
-                total = total.index_add(0, sentences, part, alpha=weight)
-        return total
+    def total(losses: Logits, shares: ndarray) -> Tensor:
+        """`shares` has a weight for each sentence."""
+        sizes: Any = (lengths, lesson.sizes, gold.n_phrases, 1)
+        weights = (shares, shares, shares, shares * objective.span_loss)
+        parts = [
+            part.dot(tape.constant(weight.repeat(size).astype("float32")))
+            for part, size, weight in zip(losses, sizes, weights)
+            if part is not None
+        ]
+        return torch.stack(parts).sum()
 
-    logits = score(tape, x, projected)
-    loss = for_each_sentence(_hard_losses(tape, logits, gold, lesson, lengths))
-    teachers = [tree.teacher for tree in gold if tree.teacher]
-    if teachers and (objective.soft_targets or objective.vector_loss):
-        teacher = Tape(teacher_for(teachers[0], inventory), False)
-        is_taught = numpy.array([tree.teacher == teachers[0] for tree in gold])
-        wanted = teacher.constant(_teachers_vectors(gold, is_taught))
+    logits, softness = score(tape, x, projected), gold.is_taught * objective.soft_targets
+    is_span = _is_span(tape, lengths)
+    loss = total(_hard_losses(tape, logits, gold, lesson, is_span), 1 - softness)
+    if gold.teacher and (objective.soft_targets or objective.vector_loss):
+        teacher = Tape(teacher_for(gold.teacher, inventory), False)
+        wanted = teacher.constant(cast(Tensor, gold.vectors).numpy())
         opinion = score(teacher, wanted, _project(teacher, wanted))
-        soft = for_each_sentence(_soft_losses(tape, logits, opinion, lengths))
-        loss = loss.lerp(soft, tape.constant(is_taught) * objective.soft_targets).sum()
+        loss = loss + total(_soft_losses(logits, opinion, is_span), softness)
         if objective.vector_loss:
             errors = _vector_losses(tape, undropped, wanted)
-            loss += objective.vector_loss * errors[tape.constant(is_taught.repeat(lengths))].sum()
-    loss = loss.sum() / len(x)
+            counted = tape.constant(gold.is_taught.repeat(lengths))
+            loss = loss + objective.vector_loss * (errors * counted).sum()
+    loss = loss / len(x)
     loss.backward()
     return float(loss.detach()), Gradients(tape.input_gradients()[0], tape.param_gradients())
 
@@ -101,21 +113,19 @@ def _project(tape: Tape, x: Tensor) -> Tensor:
         return F.linear(x, tape["slots"]).float()
 
 
-def _hard_losses(
-    tape: Tape, logits: Logits, gold: Sequence[Gold], lesson: Lesson, lengths: ndarray
-) -> Logits:
+def _hard_losses(tape: Tape, logits: Logits, gold: Gold, lesson: Lesson, is_span: Tensor) -> Logits:
     """A loss for each row of the logits."""
-    tags = tape.constant(numpy.concatenate([tree.tags for tree in gold]).astype("int64"))
-    right_moves = logits.moves.masked_fill(tape.constant(~lesson.optimal), _IMPOSSIBLE)
+    tags = tape.constant(gold.tags)
+    right_moves = logits.moves.where(tape.constant(lesson.optimal), _IMPOSSIBLE)
     functions = spans = None
     if logits.functions is not None:
-        wanted = tape.constant(numpy.vstack([tree.functions for tree in gold]))
+        wanted = tape.constant(gold.functions)
         functions = _logistic_losses(logits.functions, wanted, wanted != UNANNOTATED)
     if logits.spans is not None:
-        is_phrase = numpy.zeros(logits.spans.shape, "float32")
-        for i, tree in enumerate(gold):
-            is_phrase[i, tree.phrases[:, START], tree.phrases[:, END] - 1] = 1.0
-        spans = _logistic_losses(logits.spans, tape.constant(is_phrase), _is_span(tape, lengths))
+        is_phrase = numpy.zeros(logits.spans.shape, "bool")
+        sentences = numpy.arange(len(gold.lengths)).repeat(gold.n_phrases)
+        is_phrase[sentences, gold.phrases[:, START], gold.phrases[:, END] - 1] = True
+        spans = _logistic_losses(logits.spans, tape.constant(is_phrase).float(), is_span)
     return Logits(
         F.cross_entropy(logits.tags, tags, ignore_index=UNKNOWN_TAG, reduction="none"),
         # Minus the log of the probability given to all right moves together.
@@ -125,12 +135,12 @@ def _hard_losses(
     )
 
 
-def _soft_losses(tape: Tape, logits: Logits, opinion: Logits, lengths: ndarray) -> Logits:
+def _soft_losses(logits: Logits, opinion: Logits, is_span: Tensor) -> Logits:
     functions = spans = None
     if logits.functions is not None and opinion.functions is not None:
         functions = _logistic_losses(logits.functions, opinion.functions.sigmoid(), None)
     if logits.spans is not None and opinion.spans is not None:
-        spans = _logistic_losses(logits.spans, opinion.spans.sigmoid(), _is_span(tape, lengths))
+        spans = _logistic_losses(logits.spans, opinion.spans.sigmoid(), is_span)
     tags, moves = (
         F.cross_entropy(ours, theirs.softmax(1), reduction="none")
         for ours, theirs in ((logits.tags, opinion.tags), (logits.moves, opinion.moves))
@@ -146,16 +156,6 @@ def _logistic_losses(logits: Tensor, wanted: Tensor, counted: Tensor | None) -> 
 def _is_span(tape: Tape, lengths: ndarray) -> Tensor:
     word = numpy.arange(lengths.max())
     return tape.constant((word[:, None] <= word) & (word < lengths[:, None, None]))
-
-
-def _teachers_vectors(gold: Sequence[Gold], is_taught: ndarray) -> ndarray:
-    width = gold[int(is_taught.argmax())].vectors.shape[1]
-    return numpy.vstack(
-        [
-            tree.vectors if taught else numpy.zeros((len(tree.tags), width), "float32")
-            for tree, taught in zip(gold, is_taught)
-        ]
-    )
 
 
 def _vector_losses(tape: Tape, x: Tensor, wanted: Tensor) -> Tensor:

@@ -1,9 +1,11 @@
 """Adam, with a rate of its own for a pretrained transformer, and Muon for hidden matrices."""
 
 import gc
+import operator
 import sys
-from collections.abc import Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy
 import torch
@@ -30,8 +32,15 @@ def learning_rates(peak: float, warmup_steps: int, total_steps: int | str) -> It
         yield peak * min((step + 1) / (warmup_steps + 1), 1, (1 - step / end) / _DECAY)
 
 
+class _State(NamedTuple):
+    weights: torch.Tensor
+    gradient: torch.Tensor
+    first: torch.Tensor  # moment
+    second: torch.Tensor
+
+
 class ParserOptimizer(Optimizer):
-    __slots__ = ("transformer_scale", "muon", "_roles")
+    __slots__ = ("transformer_scale", "muon", "_roles", "_views")
 
     def __init__(
         self,
@@ -46,40 +55,81 @@ class ParserOptimizer(Optimizer):
         super().__init__(learn_rate, L2=decay, beta2=0.98, grad_clip=clip, use_averages=averages)
         self.transformer_scale, self.muon = transformer_scale, muon
         self._roles: dict[Key, int] = {}
+        self._views: dict[Key, tuple[tuple[Any, ...], _State]] = {}
 
     def __call__(
         self, key: Key, weights: Any, gradient: Any, *, lr_scale: float = 1.0
     ) -> tuple[Any, Any]:
+        self._update({key: self._state(key, weights, gradient)}, lr_scale)
+        return weights, gradient
+
+    def finish_update(self, model: Model) -> None:
+        """As `model.finish_update(self)`, but all at once, so that a GPU is waited for once."""
+        states = {}
+        for node in model.walk():
+            for shim in node.shims:
+                shim.finish_update(self)
+            for name in filter(node.has_grad, node.param_names):
+                key = node.id, name
+                states[key] = self._state(key, node.get_param(name), node.get_grad(name))
+        if states:
+            self._update(states, 1.0)
+
+    def _state(self, key: Key, weights: Any, gradient: Any) -> _State:
         if key not in self._roles:
             self._roles = {key: _PLAIN, **self._roles, **_find_roles()}
-        role = self._roles[key]
-        rate = self.learn_rate * lr_scale * (self.transformer_scale if role == _PRETRAINED else 1)
         if key not in self.mom1:
             self.mom1[key], self.mom2[key] = weights * 0, weights * 0
-        w, g, first, second = map(_view, (weights, gradient, self.mom1[key], self.mom2[key]))
-        norm = float(torch.linalg.vector_norm(g))
-        if not numpy.isfinite(norm):
-            raise DivergedError(f"the gradient of {key[1]!r} is {norm}")
-        if 0 < self.grad_clip < norm:
-            g.mul_(self.grad_clip / norm)
-        decay = self.L2 if w.dim() > 1 else 0.0
-        if self.muon and role == _HIDDEN:
-            first.lerp_(g, 1 - _MOMENTUM)
-            step = _orthogonalize(g.lerp(first, _MOMENTUM))
-            # The factor gives the step the size that Adam's would have.
-            w.mul_(1 - rate * decay).sub_(step, alpha=rate * 0.2 * max(w.shape[-2:]) ** 0.5)
-        else:
-            count = torch.tensor(float(self.nr_update[key]), device=w.device)
-            adamw(
-                [w], [g], [first], [second], [], [count], fused=True, amsgrad=False, maximize=False,
-                beta1=self.b1, beta2=self.b2, lr=rate, weight_decay=decay, eps=self.eps,
-            )  # fmt: skip
-        self.nr_update[key] += 1
-        g.zero_()
+        arrays = weights, gradient, self.mom1[key], self.mom2[key]
+        if key not in self._views or not all(map(operator.is_, arrays, self._views[key][0])):
+            self._views[key] = arrays, _State(*map(_view, arrays))
+        return self._views[key][1]
+
+    def _update(self, states: dict[Key, _State], lr_scale: float) -> None:
+        gradients = [state.gradient for state in states.values()]
+        for key, gradient, norm in zip(states, gradients, _norms(gradients)):
+            if not numpy.isfinite(norm):
+                raise DivergedError(f"the gradient of {key[1]!r} is {norm}")
+            if 0 < self.grad_clip < norm:
+                gradient.mul_(self.grad_clip / norm)
+        alike: dict[tuple[float, float, int], list[_State]] = defaultdict(list)
+        for key, state in states.items():
+            role = self._roles[key]
+            rate = self.learn_rate * lr_scale
+            rate *= self.transformer_scale if role == _PRETRAINED else 1
+            decay = self.L2 if state.weights.dim() > 1 else 0.0
+            if self.muon and role == _HIDDEN:
+                _muon(state, rate, decay)
+            else:
+                alike[rate, decay, self.nr_update[key]].append(state)
+            self.nr_update[key] += 1
+        for (rate, decay, count), group in alike.items():
+            self._adam(group, rate, decay, count)
+        torch._foreach_zero_(gradients)
         if self.averages is not None:
-            average = self.averages.setdefault(key, weights * 0)
-            _view(average).lerp_(w, min(1.0, 10 / self.nr_update[key]))
-        return weights, gradient
+            for key, state in states.items():
+                average = self.averages.setdefault(key, self.mom1[key] * 0)
+                _view(average).lerp_(state.weights, min(1.0, 10 / self.nr_update[key]))
+
+    def _adam(self, group: Sequence[_State], rate: float, decay: float, count: int) -> None:
+        weights, gradients, first, second = map(list, zip(*group))
+        counts = list(torch.full([len(group)], float(count), device=weights[0].device))
+        adamw(
+            weights, gradients, first, second, [], counts, fused=True, amsgrad=False,
+            maximize=False, beta1=self.b1, beta2=self.b2, lr=rate, weight_decay=decay, eps=self.eps,
+        )  # fmt: skip
+
+
+def _norms(tensors: list[torch.Tensor]) -> list[float]:
+    return torch.stack(torch._foreach_norm(tensors)).tolist()
+
+
+def _muon(state: _State, rate: float, decay: float) -> None:
+    weights, gradient, first, _ = state
+    first.lerp_(gradient, 1 - _MOMENTUM)
+    step = _orthogonalize(gradient.lerp(first, _MOMENTUM))
+    # The factor gives the step the size that Adam's would have.
+    weights.mul_(1 - rate * decay).sub_(step, alpha=rate * 0.2 * max(weights.shape[-2:]) ** 0.5)
 
 
 def _view(array: Any) -> torch.Tensor:

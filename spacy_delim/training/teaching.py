@@ -12,15 +12,17 @@ from zlib import crc32
 import numpy
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
+from thinc.api import to_numpy
 
 from ..doc.parse import Parse
 from ..errors import DelimError
 from ..ml.decoding import decode
 from ..ml.network import Network
-from ..ml.sentences import Sentence, is_listener, split_rows
+from ..ml.sentences import Sentence, is_listener
 from ..pipeline.loading import load_pipeline, parser_of
 from ..processes import process_pool
 from .corpus import SENTENCES_PER_DOC, corpus_files, read_sentences, write_corpus
+from .gpu import use_gpu
 from .labelling import sentences_in
 from .teacher import save_teacher, write_vectors
 from .texts import read_genre
@@ -45,10 +47,11 @@ def teach(
     n_parts: int,
     beam_width: int,
     workers: int,
+    gpu_id: int = -1,
     log: Callable[[str], None],
 ) -> None:
     """Write gold/PART/TREEBANK.spacy and text/PART/GENRE.spacy. Files that are there are kept."""
-    network = _network(model)
+    network = _network(model, gpu_id)
     if is_listener(network.core):
         raise DelimError("a parser that listens to another component cannot teach")
     save_teacher(network, output)
@@ -56,7 +59,7 @@ def teach(
     parts = sorted((p for p in parts if not p.path.exists()), key=lambda p: p.path.parent)
     sizes = [sum(map(len, part.sentences)) for part in parts]
     log(f"{sum(sizes):,} words are still to be read")
-    work, started, done = partial(_read, model, beam_width), time.monotonic(), 0
+    work, started, done = partial(_read, model, gpu_id, beam_width), time.monotonic(), 0
     with process_pool(workers) as pool:
         for path, size in zip((pool.map if workers > 1 else map)(work, parts), sizes):
             rate = (done := done + size) / (time.monotonic() - started)
@@ -65,7 +68,8 @@ def teach(
 
 
 @cache
-def _network(model: str) -> Network:
+def _network(model: str, gpu_id: int) -> Network:
+    use_gpu(gpu_id)
     return parser_of(load_pipeline(model))._network.load()
 
 
@@ -98,12 +102,12 @@ def _text_parts(text: Path, output: Path, genres: Sequence[str], n_parts: int) -
             yield Part(output / "text" / f"{number:02}" / f"{genre}.spacy", parts[number], [])
 
 
-def _read(model: str, beam_width: int, part: Part) -> Path:
-    network, vocab = _network(model), Vocab()
+def _read(model: str, gpu_id: int, beam_width: int, part: Part) -> Path:
+    network, vocab = _network(model, gpu_id), Vocab()
     sentences = [Sentence(Doc(vocab, list(w)), range(len(w)), list(w)) for w in part.sentences]
     vectors, trees = [], []
     for found in decode(network.core, network.inventory, sentences, width=beam_width):
-        vectors += split_rows(found.vectors, [candidate.tags for candidate in found.candidates])
+        vectors.append(to_numpy(found.vectors))
         for i, tags, brackets, functions, _ in found.candidates:
             parse = part.gold[i] if part.gold else Parse(len(tags), tags, brackets, None, functions)
             trees.append(parse.to_tree(part.sentences[i]))

@@ -1,6 +1,8 @@
 """Collecting the states that a model learns from, each with the moves that are right there."""
 
+from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy
@@ -28,6 +30,7 @@ from .system import Machine
 
 # Room for a derivation twice as long as the gold one. An exploration that needs more is cut short.
 _STEPS_PER_NODE = 4
+_PART_WORDS = 1024  # what one thread takes at a time
 
 
 class Lesson(NamedTuple):
@@ -42,27 +45,35 @@ def roll_out(
     weights: Weights,
     moves: ndarray,
     lengths: ndarray,
-    gold: list[ndarray],
+    gold: ndarray,
+    sizes: ndarray,
     explore: float,
+    map_parts: Callable = map,
 ) -> Lesson:
     """Follow the gold derivations, or for a share `explore` of sentences the model's own draws.
 
-    `gold` holds each sentence's phrases for a dynamic oracle, and else a column of move numbers.
+    `gold` has `sizes` rows for each sentence: its phrases for a dynamic oracle, and else a column
+    of move numbers. `map_parts` may run the parts of the batch on several threads.
     """
-    sizes = numpy.array([len(phrases) for phrases in gold], "int32")
-    explores = numpy.random.random(len(gold)) < (explore if machine.optimal else 0.0)
-    draws = numpy.random.random(_STEPS_PER_NODE * int(lengths.sum() + sizes.sum()))
+    explores = numpy.random.random(len(sizes)) < (explore if machine.optimal else 0.0)
+    words, rows = (numpy.append(0, numpy.cumsum(counts)) for counts in (lengths, sizes))
+    steps = _STEPS_PER_NODE * (words + rows)
+    draws, run = numpy.random.random(steps[-1]), _batch_roll_out()
     functions = (*pointers(machine), pointer(machine.optimal or _next_gold_move, OPTIMAL))
-    found = _batch_roll_out()(
-        *functions, weights, moves, lengths, numpy.vstack(gold), sizes, explores, draws
-    )
-    return Lesson(*found)
+
+    def part(bounds: tuple[int, int]) -> tuple[ndarray, ...]:
+        a, b = bounds
+        own = lengths[a:b], gold[rows[a] : rows[b]], sizes[a:b], explores[a:b]
+        return run(*functions, weights, moves, *own, draws[steps[a] : steps[b]], words[a])
+
+    starts = numpy.unique(words[:-1] // _PART_WORDS, return_index=True)[1]
+    return Lesson(*map(numpy.concatenate, zip(*map_parts(part, pairwise([*starts, len(sizes)])))))
 
 
 @cache
 def _batch_roll_out() -> Any:
     arrays = (Ints2d, Ints1d, Ints2d, Ints1d, types.boolean[::1], types.float64[::1])
-    return _roll_out.compile((LEGAL, APPLY, FEATURES, OPTIMAL, WEIGHTS, *arrays))
+    return _roll_out.compile((LEGAL, APPLY, FEATURES, OPTIMAL, WEIGHTS, *arrays, types.int64))
 
 
 @compiled
@@ -96,6 +107,7 @@ def _roll_out(
     sizes: ndarray,
     explores: ndarray,
     draws: ndarray,
+    first_word: int,
 ) -> tuple[ndarray, ndarray, ndarray, ndarray]:
     slots = numpy.zeros((len(draws), N_WORD_SLOTS + N_VALUE_SLOTS), numpy.int32)
     allowed = numpy.zeros((len(draws), len(moves)), numpy.bool_)
@@ -104,7 +116,7 @@ def _roll_out(
     hidden = numpy.empty(weights.output.shape[1], numpy.float32)
     log_probs = numpy.empty(len(moves))
     step: Any = numpy.int64(0)
-    first_word = first_phrase = step
+    first_phrase = step
     for sentence in range(len(lengths)):
         n_words: Any = numpy.int64(lengths[sentence])
         gold = phrases[first_phrase : first_phrase + sizes[sentence]]

@@ -1,4 +1,6 @@
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import numpy
 import pytest
@@ -8,7 +10,7 @@ from support import DOGS, LABELS, deep_tree, trees
 
 from spacy_delim import DelimError, Tree, get_system
 from spacy_delim.ml.inventory import Inventory
-from spacy_delim.transitions import BUILT_IN, state
+from spacy_delim.transitions import BUILT_IN, rollout, state
 from spacy_delim.transitions.rollout import roll_out
 from spacy_delim.transitions.scorer import Weights
 from spacy_delim.transitions.search import advance, search
@@ -177,12 +179,27 @@ def test_training_follows_the_readable_oracle(name, tree):
         gold = numpy.array([[inventory.moves[move]] for move in system.gold_moves(tree)], "int32")
     n_words = len(tree.words)
     weights, lengths = random_weights(inventory, n_words, 0), numpy.array([n_words], "int32")
-    lesson = roll_out(system.machine, weights, inventory.move_table(), lengths, [gold], 0.0)
+    sizes = numpy.array([len(gold)], "int32")
+    lesson = roll_out(system.machine, weights, inventory.move_table(), lengths, gold, sizes, 0.0)
     assert (lesson.optimal.sum(axis=1) == 1).all()
     moves = [list(inventory.moves)[i] for i in lesson.optimal.argmax(axis=1)]
     actions = [action for move in moves for action in actions_of(name, move)]
     actions += [Action("Finish")] * (actions[-1].kind != "Finish")
     assert system.build(tree.words, actions).brackets() == tree.brackets()
+
+
+@given(batch=st.lists(trees(), min_size=2, max_size=6))
+def test_a_batch_gives_the_same_states_in_parts_on_threads(batch):
+    inventory = inventory_of("delimiter")
+    phrases = [[(LABELS.index(x), a, b) for x, a, b in tree.brackets()] for tree in batch]
+    gold = numpy.array(sum(phrases, []), "int32").reshape(-1, 3)
+    lengths = numpy.array([len(tree.words) for tree in batch], "int32")
+    sizes = numpy.array(list(map(len, phrases)), "int32")
+    model = random_weights(inventory, lengths.sum(), 0), inventory.move_table()
+    arguments = get_system("delimiter").machine, *model, lengths, gold, sizes, 0.0
+    whole = roll_out(*arguments)
+    with patch.object(rollout, "_PART_WORDS", 3), ThreadPoolExecutor(2) as threads:
+        numpy.testing.assert_equal(roll_out(*arguments, threads.map), whole)
 
 
 @each_system

@@ -35,13 +35,15 @@ def forward(model: Model, X: Sequence[Any], is_train: bool) -> tuple[list[Any], 
         x = F.linear(torch.cat([spelling, tape.constant(pieces)], 1), tape["mix"]).float()
         x = x.index_select(0, tape.constant(types))
         for outputs, _ in contexts:
-            context = tape.input(ops.xp.vstack(outputs))
+            context = tape.input(ops.xp.concatenate(outputs))
             x = x + (F.linear(context, tape["narrow"]) if model.has_param("narrow") else context)
         x = run_blocks(tape, F.layer_norm(x, x.shape[1:]), list(map(len, sentences)))
     output, backprop_blocks = tape.finish(x)
 
     def backprop(d_outputs: list[Any]) -> list[Any]:
-        for (_, backprop_context), d in zip(contexts, backprop_blocks(ops.xp.vstack(d_outputs))):
+        for (_, backprop_context), d in zip(
+            contexts, backprop_blocks(ops.xp.concatenate(d_outputs))
+        ):
             backprop_context(split_rows(d, sentences))
         return []
 

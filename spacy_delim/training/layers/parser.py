@@ -1,6 +1,6 @@
 """Logits from (words, width) vectors `x`, for sentences that lie end to end."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy
 import torch
@@ -10,7 +10,27 @@ from numpy import ndarray
 from ...ml.parser import SPAN_WIDTH
 from ...ml.phrase_kernels import describe_phrases
 from ...transitions.state import N_WORD_SLOTS
+from ..targets import Gold
 from .tape import Tape
+
+
+class Cells(NamedTuple):
+    """(rows, slots) places in a table of shape (values, slots, hidden), and which are in use."""
+
+    places: torch.Tensor
+    used: torch.Tensor
+
+
+def describe_states(tape: Tape, slots: ndarray) -> tuple[Cells, Cells]:
+    """The states' words and values, for `score_moves`."""
+    return _cells(tape, slots[:, :N_WORD_SLOTS]), _cells(tape, slots[:, N_WORD_SLOTS:])
+
+
+def describe_gold(tape: Tape, gold: Gold) -> tuple[torch.Tensor, Cells]:
+    """The phrases' words and labels, for `score_functions`."""
+    bounds, starts = numpy.cumsum([0, *gold.n_phrases]), numpy.cumsum(gold.lengths) - gold.lengths
+    words, labels = describe_phrases(gold.phrases, bounds, starts)
+    return tape.constant(words), _cells(tape, labels)
 
 
 def score_tags(tape: Tape, x: torch.Tensor) -> torch.Tensor:
@@ -18,22 +38,19 @@ def score_tags(tape: Tape, x: torch.Tensor) -> torch.Tensor:
     return F.linear(x, tape["tag_weights"], tape["tag_bias"])
 
 
-def score_moves(tape: Tape, projected: torch.Tensor, slots: ndarray) -> torch.Tensor:
-    """(states, moves), given `x` times the parameter `slots`, and the states' features."""
-    hidden = _sum_slots(tape, projected, slots[:, :N_WORD_SLOTS])
-    hidden = hidden + _sum_slots(tape, tape["values"], slots[:, N_WORD_SLOTS:])
+def score_moves(tape: Tape, projected: torch.Tensor, words: Cells, values: Cells) -> torch.Tensor:
+    """(states, moves), given `x` times the parameter `slots`."""
+    hidden = _sum_slots(projected, words) + _sum_slots(tape["values"], values)
     return F.linear(F.relu(hidden), tape["move_weights"], tape["move_bias"])
 
 
 def score_functions(
-    tape: Tape, x: torch.Tensor, phrases: Sequence[ndarray], lengths: ndarray
+    tape: Tape, x: torch.Tensor, words: torch.Tensor, labels: Cells
 ) -> torch.Tensor:
-    """(phrases, function tags), given each sentence's phrases."""
-    bounds, starts = numpy.cumsum([0, *map(len, phrases)]), numpy.cumsum(lengths) - lengths
-    words, labels = describe_phrases(numpy.vstack(phrases), bounds, starts)
+    """(phrases, function tags)."""
     mix = tape["function_words"]
-    around = x.index_select(0, tape.constant(words.ravel())).view(len(words), mix.shape[1])
-    hidden = F.linear(around, mix) + _sum_slots(tape, tape["function_labels"], labels)
+    around = x.index_select(0, words.flatten()).view(len(words), mix.shape[1])
+    hidden = F.linear(around, mix) + _sum_slots(tape["function_labels"], labels)
     return F.linear(F.relu(hidden), tape["function_weights"], tape["function_bias"])
 
 
@@ -47,13 +64,13 @@ def score_spans(tape: Tape, x: torch.Tensor, lengths: ndarray) -> torch.Tensor:
     return first @ last.transpose(1, 2) / SPAN_WIDTH**0.5 - 3.0
 
 
-def _sum_slots(tape: Tape, table: torch.Tensor, rows: ndarray) -> torch.Tensor:
-    """For each state, the sum over slots of table[row, slot]; a row of -1 adds nothing."""
-    n_slots = rows.shape[1]
-    cells = numpy.maximum(rows, 0).astype("int64") * n_slots + numpy.arange(n_slots)
-    return F.embedding_bag(
-        tape.constant(cells),
-        table.reshape(len(table) * n_slots, -1),
-        mode="sum",
-        per_sample_weights=tape.constant((rows >= 0).astype("float32")),
-    )
+def _cells(tape: Tape, values: ndarray) -> Cells:
+    """A value of -1 leaves its slot empty."""
+    rows, n_slots = tape.constant(numpy.ascontiguousarray(values)), values.shape[1]
+    places = rows.clamp(min=0) * n_slots + torch.arange(n_slots, device=rows.device)
+    return Cells(places, (rows >= 0).float())
+
+
+def _sum_slots(table: torch.Tensor, cells: Cells) -> torch.Tensor:
+    rows = table.reshape(len(table) * cells.places.shape[1], -1)
+    return F.embedding_bag(cells.places, rows, mode="sum", per_sample_weights=cells.used)

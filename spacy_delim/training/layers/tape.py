@@ -40,6 +40,8 @@ class Tape:
         """Dropout with eight draws from each random number. PyTorch's own is slow on a CPU."""
         if not self.dropout:
             return x
+        if x.is_cuda:
+            return torch.dropout(x, self.dropout, True)
         threshold = min(round(self.dropout * 256), 255)
         numbers = torch.empty(-(-x.numel() // 8), dtype=torch.int64, device=x.device)
         draws = numbers.random_(-(2**63), None).view(torch.uint8)[: x.numel()].view(x.shape)

@@ -34,7 +34,7 @@ def forward(model: Model, X: Sequence[Any], is_train: bool) -> tuple[list[Any], 
     output, backprop = tape.finish(
         F.embedding_bag(pieces, x.float(), mode="sum", per_sample_weights=shares)
     )
-    return split_rows(output, X), lambda d_outputs: backprop(ops.xp.vstack(d_outputs))
+    return split_rows(output, X), lambda d_outputs: backprop(ops.xp.concatenate(d_outputs))
 
 
 def _run_layer(
@@ -53,8 +53,11 @@ def _run_layer(
     roles = dense(x, "attend")
     padded = roles.new_zeros(visible.numel(), roles.shape[1]).index_copy_(0, cells, roles)
     query, key, value = padded.view(*visible.shape, 3, shape["heads"], -1).permute(2, 0, 3, 1, 4)
-    # On a CPU and short windows, this takes half the time of scaled_dot_product_attention.
-    scores = (query @ key.mT / key.shape[-1] ** 0.5).where(visible[:, None, None], -torch.inf)
-    attended = tape.drop(scores.softmax(-1)) @ value
+    mask = visible[:, None, None]
+    if x.is_cuda:
+        attended = F.scaled_dot_product_attention(query, key, value, mask, tape.dropout)
+    else:  # on a CPU and short windows, this takes half the time
+        scores = (query @ key.mT / key.shape[-1] ** 0.5).where(mask, -torch.inf)
+        attended = tape.drop(scores.softmax(-1)) @ value
     x = add(x, attended.transpose(1, 2).reshape(-1, x.shape[1]).index_select(0, cells), "merge")
     return add(x, _ACTIVATIONS[shape["activation"]](dense(x, "expand")), "contract")
