@@ -10,8 +10,8 @@ vars:
   version: "0.1.0"
   gpu: -1
   workers: 2
-  # For the release workflow on a GPU, "--workers 5" keeps it busy.
-  train_options: ""
+  # Processes that prepare batches in the release workflow. A fast GPU needs about five.
+  batch_workers: 0
   # The paper workflow reads PAPER_CORPUS/SPLIT/PAPER_NAME.spacy for train, dev and test.
   paper_corpus: "corpus/en"
   paper_name: "masc"
@@ -126,7 +126,7 @@ commands:
   - name: teacher
     help: "Train a large model on the treebanks, for smaller ones to learn from"
     script:
-      - "python -m spacy_delim train configs/en_teacher.cfg -o training/en_teacher --gpu-id ${vars.gpu} ${vars.train_options} --paths.train corpus/en/train --paths.dev corpus/en/dev"
+      - "python -m spacy_delim train configs/en_teacher.cfg -o training/en_teacher --gpu-id ${vars.gpu} --workers ${vars.batch_workers} --paths.train corpus/en/train --paths.dev corpus/en/dev"
       - "python -m spacy_delim bundle training/en_teacher/model-last corpus/en/dev/masc.spacy training/bundles/en_teacher --beam-width 8 --int8"
     deps: ["configs/en_teacher.cfg", "corpus/en/train", "corpus/en/dev"]
     outputs: ["training/bundles/en_teacher"]
@@ -141,8 +141,8 @@ commands:
   - name: distil
     help: "Train the fast model on what the teacher has read, then on the treebanks, and bundle it"
     script:
-      - "python -m spacy_delim train configs/en_fast_distilled.cfg -o training/en_fast_distilled --gpu-id ${vars.gpu} ${vars.train_options} --paths.train corpus/en/taught --paths.dev corpus/en/dev"
-      - "python -m spacy_delim train configs/gold_stage.cfg -o training/en_fast_gold --gpu-id ${vars.gpu} ${vars.train_options} --paths.train corpus/en/taught/gold --paths.dev corpus/en/dev"
+      - "python -m spacy_delim train configs/en_fast_distilled.cfg -o training/en_fast_distilled --gpu-id ${vars.gpu} --workers ${vars.batch_workers} --paths.train corpus/en/taught --paths.dev corpus/en/dev"
+      - "python -m spacy_delim train configs/gold_stage.cfg -o training/en_fast_gold --gpu-id ${vars.gpu} --workers ${vars.batch_workers} --paths.train corpus/en/taught/gold --paths.dev corpus/en/dev"
       - "python -m spacy_delim bundle training/en_fast_gold/model-last corpus/en/dev/masc.spacy training/bundles/en_fast_distilled --int8"
     deps: ["configs/en_fast_distilled.cfg", "configs/gold_stage.cfg", "corpus/en/taught/teacher.npz"]
     outputs: ["training/bundles/en_fast_distilled"]
@@ -150,8 +150,8 @@ commands:
   - name: distil-accurate
     help: "The same for the accurate model"
     script:
-      - "python -m spacy_delim train configs/en_accurate_distilled.cfg -o training/en_accurate_distilled --gpu-id ${vars.gpu} ${vars.train_options} --paths.train corpus/en/taught --paths.dev corpus/en/dev"
-      - "python -m spacy_delim train configs/gold_stage.cfg -o training/en_accurate_gold --gpu-id ${vars.gpu} ${vars.train_options} --paths.train corpus/en/taught/gold --paths.dev corpus/en/dev --components.delimiter_parser.model.name training/en_accurate_distilled/model-last --training.optimizer.muon false"
+      - "python -m spacy_delim train configs/en_accurate_distilled.cfg -o training/en_accurate_distilled --gpu-id ${vars.gpu} --workers ${vars.batch_workers} --paths.train corpus/en/taught --paths.dev corpus/en/dev"
+      - "python -m spacy_delim train configs/gold_stage.cfg -o training/en_accurate_gold --gpu-id ${vars.gpu} --workers ${vars.batch_workers} --paths.train corpus/en/taught/gold --paths.dev corpus/en/dev --components.delimiter_parser.model.name training/en_accurate_distilled/model-last --training.optimizer.muon false"
       - "python -m spacy_delim bundle training/en_accurate_gold/model-last corpus/en/dev/masc.spacy training/bundles/en_accurate_distilled --int8 --beam-width 8"
     deps: ["configs/en_accurate_distilled.cfg", "configs/gold_stage.cfg", "corpus/en/taught/teacher.npz"]
     outputs: ["training/bundles/en_accurate_distilled"]

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..extras import require
 from ..training.gpu import use_gpu
 from ..training.loop import MODEL_FOLDER, is_trained, train
-from .console import positive, tell
+from .console import tell, whole
 
 
 def add_config_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,10 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--gpu-id", type=int, default=-1, metavar="N", help="default: the CPU")
     parser.add_argument(
         "--workers",
-        type=positive,
+        type=whole,
         default=0,
         metavar="N",
-        help="processes that prepare batches, to keep a GPU busy; default: none",
+        help="processes that prepare batches, to keep a GPU busy; default: 0",
     )
 
 
