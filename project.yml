@@ -10,7 +10,7 @@ vars:
   version: "0.1.0"
   gpu: -1
   workers: 2
-  # Processes that prepare batches in the release workflow. A fast GPU needs about five.
+  # Processes that prepare batches in the release workflow, for a GPU.
   batch_workers: 0
   # The paper workflow reads PAPER_CORPUS/SPLIT/PAPER_NAME.spacy for train, dev and test.
   paper_corpus: "corpus/en"
