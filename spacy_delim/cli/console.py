@@ -30,6 +30,10 @@ def add_encoding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", help="of the input, if it is not Unicode or cp1252")
 
 
+def add_gpu_id(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--gpu-id", type=int, default=-1, metavar="N", help="default: the CPU")
+
+
 def add_beam_width(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--beam-width", type=positive, metavar="N", help="default: the model's own")
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from ..training.teaching import N_PARTS, teach
 from ..training.texts import GENRES
-from .console import positive, tell
+from .console import add_gpu_id, positive, tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--beam-width", type=positive, default=8, metavar="N", help="default: 8")
     parser.add_argument("--workers", type=positive, default=1, metavar="N", help="default: 1")
-    parser.add_argument("--gpu-id", type=int, default=-1, metavar="N", help="default: the CPU")
+    add_gpu_id(parser)
 
 
 def run(args: argparse.Namespace) -> None:

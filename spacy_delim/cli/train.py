@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..extras import require
 from ..training.gpu import use_gpu
 from ..training.loop import MODEL_FOLDER, is_trained, train
-from .console import tell, whole
+from .console import add_gpu_id, tell, whole
 
 
 def add_config_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def add_config_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_config_arguments(parser)
-    parser.add_argument("--gpu-id", type=int, default=-1, metavar="N", help="default: the CPU")
+    add_gpu_id(parser)
     parser.add_argument(
         "--workers",
         type=whole,

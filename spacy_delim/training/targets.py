@@ -53,14 +53,15 @@ def gold_trees(
     has_oracle = get_system(inventory.system).machine.optimal
     guides = phrases if has_oracle else [_derivation(inventory, target) for target in targets]
     teachers = [reference.user_data.get(TEACHER) for reference in references]
+    lengths = _sizes(tags)
     teacher, vectors = next(filter(None, teachers), None), None
     is_taught = numpy.array([own is not None and own == teacher for own in teachers])
     if teacher:
         taught = numpy.vstack([doc.tensor for doc, own in zip(references, is_taught) if own])
-        vectors = torch.zeros(sum(map(len, tags)), taught.shape[1])
-        vectors.numpy()[is_taught.repeat(_sizes(tags))] = taught
+        vectors = torch.zeros(int(lengths.sum()), taught.shape[1])
+        vectors.numpy()[is_taught.repeat(lengths)] = taught
     return [target.sentence for target in targets], Gold(
-        _sizes(tags),
+        lengths,
         numpy.array([tag for own in tags for tag in own], "int64"),
         _sizes(phrases),
         numpy.vstack(phrases),
