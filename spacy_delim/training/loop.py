@@ -26,14 +26,14 @@ from thinc.api import Config
 
 from ..errors import DelimError, DivergedError
 from ..files import atomic_path
+from ..ml.learning import learner
 from ..ml.parser import Batch
 from ..ml.sentences import Sentence
 from ..pipeline.parser import DelimiterParser
 from . import checkpoints
-from .batches import Prepared, batches, prepared_batches, reseed
+from .batches import Prepared, batches, reseed
 from .checkpoints import Position
 from .checks import check_config, check_corpora
-from .optimizer import ParserOptimizer
 from .progress import Progress
 
 MODEL_FOLDER = "model-last"
@@ -66,7 +66,7 @@ def train(
     for _ in range(position.step):
         optimizer.step_schedules()
     drawn: Generator[tuple[Position, Any], None, None] = (
-        prepared_batches(nlp, train_corpus, settings, position, workers)
+        learner("workers").prepared_batches(nlp, train_corpus, settings, position, workers)
         if workers
         else batches(nlp, train_corpus, settings, position)
     )
@@ -116,8 +116,9 @@ def _step(
         loss = components[0]._learn(Batch((), sentences), batch.gold, settings["dropout"])
     else:
         loss = _learn_from_examples(nlp, batch, settings)
+    is_ours = isinstance(optimizer, learner("optimizer").ParserOptimizer)
     for component in components:
-        if isinstance(optimizer, ParserOptimizer) and isinstance(component, DelimiterParser):
+        if is_ours and isinstance(component, DelimiterParser):
             optimizer.finish_update(component.model)
         else:
             component.finish_update(optimizer)

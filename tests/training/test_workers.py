@@ -60,3 +60,10 @@ def test_workers_refuse_a_pipeline_that_needs_docs(sample_corpus, tmp_path, chan
     change(config)
     with pytest.raises(DelimError, match=f"--workers needs .*{message}"):
         loop.train(config, tmp_path, print, workers=1)
+
+
+@pytest.mark.parametrize("command", ["train", "compare"])
+def test_without_pytorch_a_training_command_still_loads(command):
+    """It must get as far as saying what to install."""
+    program = f"import sys; sys.modules['torch'] = None; import spacy_delim.cli.{command}"
+    subprocess.run([sys.executable, "-c", program], check=True)
