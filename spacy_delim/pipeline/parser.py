@@ -261,6 +261,12 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
                 self.finish_update(sgd)
         return losses
 
+    def finish_update(self, sgd: Optimizer) -> None:
+        if hasattr(sgd, "finish_update"):  # ours takes all the weights at once
+            sgd.finish_update(self.model)
+        else:
+            super().finish_update(sgd)
+
     def _learn(self, batch: Batch, gold: Any, drop: float) -> float:
         """Add to the gradients, and return the loss."""
         set_dropout_rate(self._trained().core, drop)

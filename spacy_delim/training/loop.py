@@ -29,7 +29,6 @@ from ..files import atomic_path
 from ..ml.learning import learner
 from ..ml.parser import Batch
 from ..ml.sentences import Sentence
-from ..pipeline.parser import DelimiterParser
 from . import checkpoints
 from .batches import Prepared, batches, reseed
 from .checkpoints import Position
@@ -116,12 +115,8 @@ def _step(
         loss = components[0]._learn(Batch((), sentences), batch.gold, settings["dropout"])
     else:
         loss = _learn_from_examples(nlp, batch, settings)
-    is_ours = isinstance(optimizer, learner("optimizer").ParserOptimizer)
     for component in components:
-        if is_ours and isinstance(component, DelimiterParser):
-            optimizer.finish_update(component.model)
-        else:
-            component.finish_update(optimizer)
+        component.finish_update(optimizer)
     optimizer.step_schedules()
     return loss
 

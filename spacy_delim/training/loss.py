@@ -70,13 +70,14 @@ def loss_and_gradients(
             threads.map,
         )
     illegal = ~tape.constant(lesson.legal)
-    states, phrases = describe_states(tape, lesson.slots), describe_gold(tape, gold)
+    states = describe_states(tape, lesson.slots)
+    phrases = describe_gold(tape, gold) if inventory.functions else None
 
     def score(tape: Tape, x: Tensor, projected: Tensor) -> Logits:
         return Logits(
             score_tags(tape, x),
             score_moves(tape, projected, *states).masked_fill(illegal, _IMPOSSIBLE),
-            score_functions(tape, x, *phrases) if inventory.functions else None,
+            score_functions(tape, x, *phrases) if phrases else None,
             score_spans(tape, x, lengths) if objective.span_loss else None,
         )
 
