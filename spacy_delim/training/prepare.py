@@ -8,7 +8,8 @@ from ..errors import InputError
 from ..files import atomic_path
 from ..trees.reader import TreeReader
 from .corpus import SENTENCES_PER_DOC, write_corpus
-from .treebanks import LAYOUTS, OPEN_ENGLISH, to_ordinary_english
+from .ordinary import to_ordinary_english
+from .treebanks import LAYOUTS, OPEN_ENGLISH
 
 
 def unpacked(folder: Path) -> Path:

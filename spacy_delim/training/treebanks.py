@@ -1,4 +1,4 @@
-"""Known treebanks: where their files lie, how they split, and what training changes in them."""
+"""Known treebanks: where their files lie, and how they split."""
 
 import re
 import zlib
@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import InputError
-from ..trees.tree import Tree, rewrite
 
 Splits = dict[str, list[Path]]
 
@@ -89,50 +88,3 @@ def ctb(folder: Path) -> Splits:
 
 LAYOUTS = {layout.__name__: layout for layout in (masc, craft, mctb, gum, keyaki, ptb, ctb)}
 OPEN_ENGLISH = ("masc", "craft", "gum")  # the bundled models' training data
-
-PHRASE_LABELS = frozenset(
-    """
-    ADJP ADVP CONJP EDITED FRAG INTJ LST NAC NML NP PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP
-    VP WHADJP WHADVP WHNP WHPP X
-    """.split()
-)
-TAGS = frozenset(
-    """
-    $ '' , -LRB- -RRB- . : ADD AFX CC CD DT EX FW GW HYPH IN JJ JJR JJS LS MD NFP NN NNP NNPS
-    NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX ``
-    """.split()
-)
-FUNCTIONS = frozenset(
-    """
-    ADV BNF CLF CLR DIR DTV ETC EXT HLN IMP LGS LOC MNR NOM PRD PRP PUT SBJ SEZ TMP TPC TTL UNF VOC
-    """.split()
-)
-_WH_TAGS = ("WDT", "WP", "WP$")
-_RENAMED_TAGS = {"PRO$": "PRP$", "BES": "VBZ", "HVS": "VBZ", "'": "''", "#": "$", "SU": "SYM"}
-_RENAMED_TAGS |= {"-LSB-": "-LRB-", "-RSB-": "-RRB-"}
-_RENAMED_LABELS = {"CIT": "PRN", "NX": "NML"}
-
-
-def _as_wh_phrase(node: Tree) -> Tree:
-    """GUM's automatic trees often call the "which shop" of a question an NP."""
-    if node.label != "NP" or node.tags[0] not in _WH_TAGS:
-        return node
-    first, *rest = node.children
-    return Tree("WHNP", [Tree("WHNP", first.children) if first.label == "NP" else first, *rest])
-
-
-def to_ordinary_english(tree: Tree) -> Tree:
-    """Keep to the Penn labels: TITLE, CAPTION, REF and stray labels give way to their children."""
-
-    def replace(node: Tree, children: list[Tree]) -> list[Tree]:
-        if node.word is not None:
-            tag = _RENAMED_TAGS.get(node.label, node.label)
-            return [Tree(tag if tag in TAGS else "XX", word=node.word)]
-        label = _RENAMED_LABELS.get(node.label, node.label)
-        if label in ("SBARQ", "SBAR"):
-            children = [*map(_as_wh_phrase, children[:-1]), *children[-1:]]
-        functions = [function for function in node.functions if function in FUNCTIONS]
-        return [Tree(label, children, functions=functions)] if label in PHRASE_LABELS else children
-
-    nodes = rewrite(tree, replace)
-    return nodes[0] if len(nodes) == 1 and nodes[0].children else Tree("FRAG", nodes)

@@ -15,7 +15,7 @@ from spacy_delim.pipeline.alignment import training_targets
 from spacy_delim.pipeline.scoring import TreeScorer
 from spacy_delim.training import augment, derivation, loop
 from spacy_delim.training.corpus import TreeCorpus, example_with_gold_tokens, write_corpus
-from spacy_delim.training.treebanks import to_ordinary_english
+from spacy_delim.training.ordinary import to_ordinary_english
 from spacy_delim.transitions import BUILT_IN
 
 SHORT = {
@@ -216,3 +216,31 @@ def test_other_kinds_of_sentence_are_derived_from_a_statement(kind, expected):
 def test_a_wh_subject_is_a_wh_phrase_in_training():
     tree = Tree.from_string("(SBARQ (NP-SBJ (WDT Which) (NN shop)) (SQ (VP (VBD won))))")
     assert str(to_ordinary_english(tree).children[0]) == "(WHNP (WDT Which) (NN shop))"
+
+
+@pytest.mark.parametrize(
+    "given, expected",
+    [
+        (
+            "(NP-SBJ (QP (CD one) (IN of)) (PRP us))",
+            "(NP-SBJ (NP (CD one)) (PP (IN of) (NP (PRP us))))",
+        ),
+        (
+            "(NP (QP (IN about) (CD six) (IN of)) (NP (PRP us)))",
+            "(NP (NP (QP (IN about) (CD six))) (PP (IN of) (NP (PRP us))))",
+        ),
+        (
+            "(NP (QP (NNS tens) (IN of) (NNS millions) (IN of)) (NNS ants))",
+            "(NP (NP (NNS tens)) (PP (IN of) "
+            "(NP (NP (NNS millions)) (PP (IN of) (NP (NNS ants))))))",
+        ),
+        (
+            "(NP (NP (QP (DT some) (IN of)) (DT the) (NNS men)) (VP (VBG waiting)))",
+            "(NP (NP (DT some)) (PP (IN of) (NP (NP (DT the) (NNS men)) (VP (VBG waiting)))))",
+        ),
+        ("(NP (QP (CD one) (IN of) (CD ten)) (NNS men))", None),
+    ],
+)
+def test_a_partitive_has_a_prepositional_phrase_in_training(given, expected):
+    tree = to_ordinary_english(Tree.from_string(given, functions=True))
+    assert tree.to_string(functions=True) == (expected or given)

@@ -6,7 +6,8 @@ from spacy.tokens import Doc
 from support import DOGS, SAID
 
 from spacy_delim import Tree, read_trees
-from spacy_delim.training.treebanks import LAYOUTS, PHRASE_LABELS, TAGS
+from spacy_delim.training.ordinary import PHRASE_LABELS, TAGS
+from spacy_delim.training.treebanks import LAYOUTS
 from spacy_delim.trees.dependencies import dependencies
 
 ANY_TREES = st.recursive(
