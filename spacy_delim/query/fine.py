@@ -1,7 +1,11 @@
 """Finer counts than Lu's: kinds of clause and of noun modifier. Patterns here see function tags."""
 
+from ..trees.dependencies.nodes import NEVER_PASSIVE
+
 BE_OR_GET = "am|is|are|was|were|be|been|being|[’']m|[’']re|[’']s|get|gets|got|gotten|getting"
 _AUXILIARY = f"(/^VB/ < /(?i)^({BE_OR_GET})$/)"
+_HAS = "(/^VB/ < /(?i)^[’']s$/)"
+_PERFECT = f"> (__ < {_HAS}) [< NP | < (VBN < /(?i)^({'|'.join(sorted(NEVER_PASSIVE))})$/)]"
 _ADVERBIAL = "/^SBAR-(.*-)?(ADV|TMP|PRP|LOC|MNR|DIR)/"
 _NOMINAL = "@NP|NML|NX|WHNP"
 _BEFORE_NOUN = f"> {_NOMINAL} $++ /^(NN|NML|NX)/"
@@ -11,7 +15,7 @@ _RELATIVE = f"@SBAR {_AFTER_NOUN} !== {_ADVERBIAL} [< /^WH/ | <, @S | < (IN < /(
 
 DEFINITIONS = {
     "passives": [
-        f"@VP < (VBN !< /(?i)^(been|got)$/) [> (@VP|SQ|SINV < {_AUXILIARY}) "
+        f"@VP < (VBN !< /(?i)^(been|got)$/) ![{_PERFECT}] [> (@VP|SQ|SINV < {_AUXILIARY}) "
         f"| > (@VP < CC !< /^VB/ > (@VP|SQ|SINV < {_AUXILIARY}))]"
     ],
     "relative_clauses": [f"{_RELATIVE} !<: (@S < {_INFINITIVE})"],

@@ -1,7 +1,7 @@
 import pytest
 from support import SAID, gold_doc
 
-from spacy_delim import Pattern, Tree, conjuncts, phrases, roles, split_clauses
+from spacy_delim import Pattern, Tree, conjuncts, measure, phrases, roles, split_clauses
 
 BOARD, PLAN = "(NP-SBJ (DT the) (NN board))", "(NP (DT the) (NN plan))"
 
@@ -44,6 +44,30 @@ def test_coordinated_verbs_share_their_subject_and_auxiliaries():
         (r.subject.text, r.passive, r.negated) == ("the board", True, True) for r in (first, second)
     )
     assert (list(first.adjuncts), list(second.adjuncts)) == (["agent"], ["place"])
+
+
+@pytest.mark.parametrize("auxiliary", ["'s", "’s"])
+@pytest.mark.parametrize(
+    "rest, is_passive",
+    [
+        (f"(VBN signed) {PLAN}", False),
+        ("(VBN been) (ADJP-PRD (JJ ill))", False),
+        ("(VBN gone) (ADVP-DIR (RB home))", False),
+        ("(VBN based) (PP (IN on) (NP (NNS facts)))", True),
+        ("(VBN cleaned) (NP-TMP (DT every) (NN day))", True),
+    ],
+)
+def test_an_s_that_stands_for_has_makes_no_passive(auxiliary, rest, is_passive):
+    clause = tree(f"(S (NP-SBJ (PRP it)) (VP (VBZ {auxiliary}) (VP {rest})))")
+    assert roles(clause)[0].passive == measure(clause, fine=True)["passives"] == is_passive
+
+
+def test_an_agent_is_found_without_function_tags():
+    def kinds(tag):
+        phrase = f"(VP (VBN sold) (PP{tag} (IN by) (NP (NN post))))"
+        return list(roles(tree(f"(S {BOARD} (VP (VBD was) {phrase}))"))[0].adjuncts)
+
+    assert (kinds(""), kinds("-MNR")) == (["agent"], ["manner"])
 
 
 def test_predicates_complements_and_relative_pronouns():

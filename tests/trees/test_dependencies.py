@@ -55,6 +55,18 @@ def arcs(brackets):
             "give/ROOT/give me/dative/give figs/dobj/give ,/punct/figs pears/conj/figs "
             "and/cc/pears plums/conj/pears",
         ),
+        (
+            "(PP (IN such) (IN as) (PP (IN out) (PP (IN of) (NP (NN town)))))",
+            "such/amod/as as/ROOT/as out/prep/as of/prep/out town/pobj/of",
+        ),
+        (
+            "(VP (VB ask) (SBAR (WHADJP (WRB how) (JJ old)) (S (NP-SBJ (PRP it)) (VP (VBZ is)))))",
+            "ask/ROOT/ask how/advmod/old old/acomp/is it/nsubj/is is/ccomp/ask",
+        ),
+        (
+            "(VP (VB ask) (SBAR (WHADVP (WRB how)) (S (VP (TO to) (VP (VB swim))))))",
+            "ask/ROOT/ask how/advmod/swim to/aux/swim swim/xcomp/ask",
+        ),
     ],
 )
 def test_worked_examples(brackets, expected):

@@ -8,6 +8,7 @@ from .nodes import (
     ADJECTIVES,
     ADVERBS,
     BE,
+    BEFORE_PREPOSITIONS,
     CLAUSES,
     NOMINALS,
     NOUNS,
@@ -47,7 +48,12 @@ def attach(arcs: Arcs, label: str, children: Sequence[Node]) -> int:
 
 
 def _attach_to_head(arcs: Arcs, label: str, children: Sequence[Node]) -> int:
-    head = _nominal_head(label, children) if label in NOMINALS else head_of(label, children)
+    if label in NOMINALS:
+        head = _nominal_head(label, children)
+    elif label == "PP" and children[1:] and arcs.words[children[0].head] in BEFORE_PREPOSITIONS:
+        head = head_of(label, children[1:])
+    else:
+        head = head_of(label, children)
     for child in children:
         if child is head:
             continue

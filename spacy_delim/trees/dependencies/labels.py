@@ -7,8 +7,10 @@ from .nodes import (
     ADVERBIAL,
     ADVERBS,
     BE,
+    BEFORE_PREPOSITIONS,
     CLAUSES,
     GET,
+    NEVER_PASSIVE,
     NOMINALS,
     NOUNS,
     PUNCTUATION,
@@ -51,10 +53,12 @@ def label_of(arcs: Arcs, node: Node, head: Node, parent: str, sisters: Sequence[
     if parent in ("PP", "WHPP") and node.start > head.start and head.label != "PP":
         if label in _NOUN_LIKE or (label == "UCP" and arcs.tags[node.head] in NOUNS):
             return "pobj"
-        if label == "PP" and head.label in VERBS:  # "compared to"
+        if label == "PP":  # "compared to", "out of"
             return "prep"
         if label != "ADJP" and ADVERBIAL.isdisjoint(node.functions):
             return "pcomp"
+    if parent == "PP" and node.end == head.start and word in BEFORE_PREPOSITIONS:
+        return BEFORE_PREPOSITIONS[word]
     if parent == "QP":
         if label == "CD":
             return "compound" if node.end == head.start else "quantmod"
@@ -82,6 +86,8 @@ def _anywhere(arcs: Arcs, node: Node, head: Node, parent: str) -> str:
         return "prep"
     if label in ADVERBS or label in ("ADVP", "WHADVP"):
         return "advmod"
+    if label == "WHADJP" and parent in ("SBAR", "SBARQ"):
+        return "acomp"
     if label in CLAUSES or label == "SBAR":
         if is_adverbial:
             return "advcl"
@@ -110,7 +116,9 @@ def _complement(arcs: Arcs, clause: Node) -> str:
         ):
             return "oprd"
         return "xcomp"
-    return "ccomp"
+    last = clause.children[-1]  # as in "how to swim"
+    is_open = clause.label == "SBAR" and clause.head not in arcs.with_subject
+    return "xcomp" if is_open and arcs.tags[last.start] == "TO" else "ccomp"
 
 
 def _under_noun(arcs: Arcs, node: Node, head: Node, parent: str) -> str:
@@ -148,18 +156,32 @@ def _under_noun(arcs: Arcs, node: Node, head: Node, parent: str) -> str:
     return "nmod"
 
 
+def _makes_passive(arcs: Arcs, auxiliary: str, phrase: Node) -> bool:
+    verb = phrase.head
+    is_participle = arcs.tags[verb] in ("VBN", "VBD") and verb not in arcs.passive
+    is_next = phrase.label == "VP" and phrase.children[0].label not in ("VB", "VBG", "TO")
+    if auxiliary in ("'s", "s"):
+        has_object = any(child.label == "NP" and not child.functions for child in phrase.children)
+        is_participle &= not has_object and arcs.words[verb] not in NEVER_PASSIVE
+    return is_participle and is_next and (auxiliary in BE or auxiliary in GET)
+
+
 def _under_verb(arcs: Arcs, node: Node, head: Node, parent: str, sisters: Sequence[Node]) -> str:
     label, functions, word = node.label, node.functions, arcs.words[node.head]
     if label in VERBS or label in ("MD", "TO"):
         if head.label != "VP" and label in VERBS:
             return "dep"
-        is_participle = arcs.tags[head.head] in ("VBN", "VBD") and head.head not in arcs.passive
-        is_next = head.label == "VP" and head.children[0].label not in ("VB", "VBG", "TO")
-        return "auxpass" if is_participle and is_next and (word in BE or word in GET) else "aux"
+        return "auxpass" if _makes_passive(arcs, word, head) else "aux"
     if "DTV" in functions or "BNF" in functions:
         return "dative"
     if label == "PP":
         is_agent = "LGS" in functions or "LGS" in node.children[-1].functions
+        is_agent |= (
+            word == "by"
+            and not functions
+            and head.label == "VBN"
+            and node.children[-1].label == "NP"
+        )
         return "agent" if is_agent else "prep"
     is_adverbial = not ADVERBIAL.isdisjoint(functions)
     if "PRD" in functions and label in ("NP", "QP", "NML"):

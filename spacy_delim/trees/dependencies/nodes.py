@@ -12,6 +12,9 @@ PUNCTUATION = frozenset([",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "N
 ADVERBIAL = frozenset(["ADV", "BNF", "DIR", "EXT", "LOC", "MNR", "PRP", "TMP", "VOC"])
 BE = frozenset("be am is are was were been being 'm 're 's m re s ai".split())
 GET = frozenset("get gets got gotten getting become becomes became becoming".split())
+BEFORE_PREPOSITIONS = {"such": "amod", "instead": "advmod", "rather": "advmod"}  # whatever the tag
+# Before these participles, as before one that has an object, 's stands for "has".
+NEVER_PASSIVE = frozenset("been got gotten had gone come become happened".split())
 
 
 class Node:
