@@ -1,6 +1,7 @@
 """Edits. Each gives a new tree, which shares no node with the old one."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from ..errors import DelimError
 from .text import gaps_of
@@ -27,19 +28,19 @@ def replace(tree: Tree, changes: Iterable[tuple[Tree, Sequence[Tree]]]) -> Tree:
     for node, _ in pairs:
         if id(node) not in own:
             parent_of(tree, node)  # raises
-    after_removal = False
+    removed: list[str | None] = []  # the gaps before what was taken out since the last word
 
     def change(node: Tree, children: list[Tree]) -> list[Tree]:
-        nonlocal after_removal
         if id(node) not in new and node.is_word:
             word = _copy(node)
-            if after_removal and word._gap:  # it may now follow an opening quote or bracket
+            # Of two gaps, one is left, and the words that now meet decide what it is.
+            if removed and {*removed, word._gap} != {""}:
                 word._gap = None
-            after_removal = False
+            removed.clear()
             return [word]
         if id(node) not in new:
             return [over(node, children)] if children else []
-        after_removal = not new[id(node)]
+        removed[:] = [] if new[id(node)] else [*removed, leaves(node)[0]._gap]
         copies = [_copy(part) for part in new[id(node)]]
         for copy in copies:
             leaves(copy)[0]._gap = None
@@ -50,7 +51,25 @@ def replace(tree: Tree, changes: Iterable[tuple[Tree, Sequence[Tree]]]) -> Tree:
     nodes = rewrite(tree, change)
     if len(nodes) != 1:
         raise DelimError(f"the edit would leave {len(nodes)} trees, and there must be one")
+    _keep_words_apart(nodes[0], [tree, *(part for parts in new.values() for part in parts)])
     return _placed(nodes[0], tree)
+
+
+def _keep_words_apart(tree: Tree, sources: Iterable[Tree]) -> None:
+    """Letters touch only where they did, so "didn't" with "not" for "n't" is not "didnot"."""
+    joined = {
+        (before.word, word.word)
+        for source in sources
+        for before, word in pairwise(leaves(source))
+        if word._gap == ""
+    }
+    for before, word in pairwise(leaves(tree)):
+        if word._gap == "" and (before.word, word.word) not in joined:
+            ends = (before.word or "")[-1], (word.word or "")[0]
+            if all(
+                end.lower() != end.upper() for end in ends
+            ):  # scripts without case may not space
+                word._gap = None
 
 
 def relabel(tree: Tree, node: Tree, label: str, functions: Iterable[str] | None) -> Tree:
@@ -65,8 +84,9 @@ def insert(tree: Tree, parent: Tree, index: int, node: Tree) -> Tree:
     children, added = list(map(_copy, parent.children)), _copy(node)
     children.insert(index, added)
     leaves(added)[0]._gap = None
-    if children[0] is added:
-        leaves(children[1])[0]._gap = None
+    for before, child in pairwise(children):
+        if before is added:
+            leaves(child)[0]._gap = None
     return replace(tree, [(parent, [over(parent, children)])])
 
 

@@ -49,6 +49,8 @@ def test_text_has_the_original_spacing(tree):
         ("JJ", 'The well-known cook didn\'t buy "tea".'),
         ("NP > VP", "The well-known cook didn't buy."),
         ("NP", 'didn\'t buy "old tea".'),
+        ("``", "The well-known cook didn't buy old tea\"."),
+        ("HYPH", 'The well known cook didn\'t buy "old tea".'),
     ],
 )
 def test_remove(tree, pattern, expected):
@@ -61,6 +63,24 @@ def test_replace_and_swap(tree):
     assert_text(tree.replace(subject, Tree("X", word="[MASK]")), '[MASK] didn\'t buy "old tea".')
     swapped = tree.replace([(subject, thing), (thing, subject)])
     assert_text(swapped, '"old tea" didn\'t buy The well-known cook.')
+
+
+def test_an_edit_does_not_run_two_words_together(tree):
+    spelt_out = tree.replace(node(tree, "RB < n't"), Tree("RB", word="not"))
+    assert_text(spelt_out, TEXT.replace("didn't", "did not"))
+    assert_text(tree.replace(node(tree, "VBD"), Tree("MD", word="wo")), TEXT.replace("did", "wo"))
+    for word in ("good", "20"):
+        longer = tree.insert(node(tree, "NP > VP"), 1, Tree("JJ", word=word))
+        assert_text(longer, TEXT.replace("old", f"{word} old"))
+
+
+@pytest.mark.parametrize("words, left", [(["I", "can", "not"], "cannot"), ([*"犬が走"], "が走")])
+def test_words_that_were_written_together_stay_so(words, left):
+    doc = spacy.tokens.Doc(spacy.vocab.Vocab(), words, [words[0] == "I", False, False])
+    doc._.trees = [Tree("X", [Tree("X", word=word) for word in words])]
+    [tree] = doc._.trees
+    assert tree.remove(tree.children[0]).text == left
+    assert tree.relabel(tree.children[2], "Y").text == doc.text
 
 
 def test_insert_and_relabel(tree):
