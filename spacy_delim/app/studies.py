@@ -20,6 +20,7 @@ MAX_UPLOAD = 25_000_000  # bytes
 MAX_UNPACKED = 50_000_000
 MAX_WORDS = 1_000_000  # in a study, whose trees then take about 700 MB
 _SENTENCES_PER_REPORT = 50
+_FULL = "so this and the rest of the file are left out; use the commands"
 
 
 class Study:
@@ -41,7 +42,7 @@ class Study:
                 yield from self._add_essay(item)
             except InputError as error:
                 yield {"error": str(error).replace("--text-field", "“Column with the essays”")}
-                if self.n_words > MAX_WORDS:
+                if error.cause.endswith(_FULL):  # or each later row would be parsed only to fail
                     break
         yield from ({"note": note} for note in [*notes, *trees.omissions()])
 
@@ -51,7 +52,7 @@ class Study:
             sentences.append(sentence)
             n_words += len(sentence.tree.words) if sentence.tree else 0
             if n_words > MAX_WORDS:
-                raise essay.fault(f"the page holds at most {MAX_WORDS:,} words; use the commands")
+                raise essay.fault(f"the page holds at most {MAX_WORDS:,} words, {_FULL}")
             if len(sentences) % _SENTENCES_PER_REPORT == 0:
                 yield {"essays": len(self.essays), "words": n_words}
         essay = replace(essay, lines=None, record=None, sentences=sentences)

@@ -31,7 +31,8 @@ def phrase_confidence(tree: Tree) -> float | None:
 
 
 def is_unsure(tree: Tree) -> bool:
-    return (phrase_confidence(tree) or 1) < UNSURE_BELOW
+    confidence = phrase_confidence(tree)
+    return confidence is not None and confidence < UNSURE_BELOW
 
 
 def with_trees(essay: Essay) -> Iterator[tuple[int, Tree]]:

@@ -44,12 +44,13 @@ class Rules:
         self._counts: Counter[tuple[str, str]] = Counter()
 
     def add(self, essay: Essay) -> "Rules":
-        self._counts += Counter(
+        own = Counter(
             (self._label(node), node.word or " ".join(map(self._label, node.children)))
             for _, tree in with_trees(essay)
             for node in tree.subtrees()
             if node.children or self._lexical
         )
+        self._counts.update(own)  # last, so that an essay that fails counts for nothing
         return self
 
     def rows(self) -> Iterator[Row]:
