@@ -143,7 +143,8 @@ def lay_out(tree: Tree, highlight: Iterable[Tree], style: Style) -> Picture:
     for node in nodes:
         x, y, own = node.x, y_of(node), node.tree
         if node.label:
-            doubtful = bool(own.children) and (own.confidence or 1) < style.doubtful_below
+            confidence = 1 if own.confidence is None else own.confidence
+            doubtful = bool(own.children) and confidence < style.doubtful_below
             colour = palette.doubt if doubtful else palette.phrase if own.children else palette.tag
             texts.append(
                 Text(x, y, node.label, colour, _tooltip(own, style), id(own) in chosen, doubtful)

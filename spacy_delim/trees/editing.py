@@ -66,9 +66,8 @@ def _keep_words_apart(tree: Tree, sources: Iterable[Tree]) -> None:
     for before, word in pairwise(leaves(tree)):
         if word._gap == "" and (before.word, word.word) not in joined:
             ends = (before.word or "")[-1], (word.word or "")[0]
-            if all(
-                end.lower() != end.upper() for end in ends
-            ):  # scripts without case may not space
+            # A script without case may be written without spaces.
+            if all(end.lower() != end.upper() for end in ends):
                 word._gap = None
 
 
