@@ -11,6 +11,7 @@ from spacy.training import Example
 from ..doc.gold import doc_from_trees
 from ..doc.reading import trees_of
 from ..pipeline.alignment import ANNOTATED
+from ..trees.dependencies.nodes import NOUNS
 from ..trees.tree import Tree, extents, leaves, over, rewrite
 from .corpus import example_with_gold_tokens
 from .derivation import derive
@@ -23,7 +24,6 @@ EMOJI = [
     *map(chr, range(0x1F330, 0x1F3A0, 3)),
     *"❤✨👍👏💔💯🔥",
 ]
-_NOUNS = ("NN", "NNS", "NNP", "NNPS")
 
 
 def _respell(tree: Tree, spell: Callable[[str, str], str]) -> Tree:
@@ -126,7 +126,7 @@ def _join(tree: Tree, start: int, end: int) -> Tree:
     elif is_modifier and tag != "NNP":
         tag = "JJ"
     elif tag in ("RP", "IN") or label == "PP":
-        tag = parts[0].label if label is None and parts[0].label in _NOUNS else "JJ"
+        tag = parts[0].label if label is None and parts[0].label in NOUNS else "JJ"
     joined = Tree(tag, word="".join(part.word or "" for part in parts))
     dissolved = {id(n) for n, a, b in phrases if start <= a and b <= end and b - a < end - start}
     for parent, _, _ in phrases:
