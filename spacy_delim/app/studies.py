@@ -20,7 +20,10 @@ MAX_UPLOAD = 25_000_000  # bytes
 MAX_UNPACKED = 50_000_000
 MAX_WORDS = 1_000_000  # in a study, whose trees then take about 700 MB
 _SENTENCES_PER_REPORT = 50
-_FULL = "so this and the rest of the file are left out; use the commands"
+
+
+class _FullError(InputError):
+    """The study has no room for the essay."""
 
 
 class Study:
@@ -42,7 +45,7 @@ class Study:
                 yield from self._add_essay(item)
             except InputError as error:
                 yield {"error": str(error).replace("--text-field", "“Column with the essays”")}
-                if error.cause.endswith(_FULL):  # or each later row would be parsed only to fail
+                if isinstance(error, _FullError):  # or each later row would be parsed only to fail
                     break
         yield from ({"note": note} for note in [*notes, *trees.omissions()])
 
@@ -52,7 +55,11 @@ class Study:
             sentences.append(sentence)
             n_words += len(sentence.tree.words) if sentence.tree else 0
             if n_words > MAX_WORDS:
-                raise essay.fault(f"the page holds at most {MAX_WORDS:,} words, {_FULL}")
+                fault = essay.fault(
+                    f"the page holds at most {MAX_WORDS:,} words, "
+                    "so this and the rest of the file are left out; use the commands"
+                )
+                raise _FullError(*fault.args)
             if len(sentences) % _SENTENCES_PER_REPORT == 0:
                 yield {"essays": len(self.essays), "words": n_words}
         essay = replace(essay, lines=None, record=None, sentences=sentences)
