@@ -194,16 +194,17 @@ def test_every_treebank_tree_survives_oracle_then_build(treebanks, name, n_trees
     assert (count, len(reader.malformed)) == (n_trees, n_malformed)
 
 
-def test_the_bundled_models_keep_their_accuracy_on_dev(treebanks, either_nlp):
+@pytest.mark.parametrize("model, floor", [("en_fast", 0.9), ("en_accurate", 0.91)])
+def test_the_bundled_models_keep_their_accuracy_on_dev(treebanks, model, floor):
     from spacy_delim.doc.gold import doc_from_trees
     from spacy_delim.training.corpus import example_with_gold_tokens
 
     files = LAYOUTS["masc"](treebanks / "masc")["dev"]
     trees = [tree for file in files for tree in read_trees(file)][::4]
-    examples = [
-        example_with_gold_tokens(doc_from_trees(either_nlp.vocab, [tree])) for tree in trees
-    ]
-    assert either_nlp.evaluate(examples)["const_f"] > 0.84
+    nlp = load_pipeline(model)
+    examples = [example_with_gold_tokens(doc_from_trees(nlp.vocab, [tree])) for tree in trees]
+    # The upper bound makes a better model bring its own floor.
+    assert floor < nlp.evaluate(examples)["const_f"] < floor + 0.01
 
 
 def test_label_draws_sentences_from_raw_text(cli, tmp_path):
