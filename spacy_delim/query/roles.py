@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..trees.dependencies import dependencies
-from ..trees.dependencies.nodes import NOUNS, PUNCTUATION, VERBS
+from ..trees.dependencies.nodes import ADJECTIVES, NOUNS, PUNCTUATION, VERBS
 from ..trees.heads import get_head_rules
 from ..trees.spans import span_of
 from ..trees.tree import Tree
@@ -94,13 +94,20 @@ class _Sentence:
             verb = first
         return shared
 
+    def _is_verb(self, word: int) -> bool:
+        t, node = self._target.nodes, self._tagged[word]
+        tag, parent = t.trees[node].label, t.trees[t.parents[node]]
+        if tag in VERBS or tag == "MD":
+            return parent.label in ("VP", *_CLAUSES)
+        # The head of a VP is a verb whatever its tag: "left" may have JJ, and "help" NN.
+        (start, end), head = t.extents[t.parents[node]], self._heads[word]
+        is_head = head == word or not start <= head < end
+        return parent.label == "VP" and is_head and (tag in NOUNS or tag in ADJECTIVES)
+
     def roles(self) -> Iterator[Roles]:
-        t = self._target.nodes
         for verb, node in enumerate(self._tagged):
-            is_verb = t.trees[node].label in VERBS or t.trees[node].label == "MD"
-            in_clause = t.trees[t.parents[node]].label in ("VP", *_CLAUSES)
             is_main = self._labels[verb] not in ("aux", "auxpass")
-            if is_verb and in_clause and is_main and self._target.inside([node]):
+            if self._is_verb(verb) and is_main and self._target.inside([node]):
                 yield self._roles_of(verb)
 
     def _roles_of(self, verb: int) -> Roles:

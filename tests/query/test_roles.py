@@ -62,6 +62,19 @@ def test_an_s_that_stands_for_has_makes_no_passive(auxiliary, rest, is_passive):
     assert roles(clause)[0].passive == measure(clause, fine=True)["passives"] == is_passive
 
 
+@pytest.mark.parametrize(
+    "phrase, verbs",
+    [
+        ("(VP (VP (VBD paid)) (CC and) (VP (JJ left)))", ["paid", "left"]),
+        (f"(VP (MD can) (VP (NN guarantee) {PLAN}))", ["guarantee"]),
+        ("(VP (VBD went) (NN home))", ["went"]),
+    ],
+)
+def test_the_head_of_a_vp_is_its_verb_whatever_the_tag(phrase, verbs):
+    found = roles(tree(f"(S {BOARD} {phrase})"))
+    assert [(r.verb.text, r.subject.text) for r in found] == [(v, "the board") for v in verbs]
+
+
 def test_an_agent_is_found_without_function_tags():
     def kinds(tag):
         phrase = f"(VP (VBN sold) (PP{tag} (IN by) (NP (NN post))))"
