@@ -30,6 +30,8 @@ def agreement(model, documents, gold):
     nlp = load_pipeline(model)
     parsed = [figures(nlp.pipe(map(typed, trees))) for trees in documents]
     for name in gold[0][1]:
+        if all(row.get(name, 0) is None for row, _ in parsed):
+            continue  # the count needs function tags, and the model has none
         pair = [[rates[name] for _, rates in side] for side in (gold, parsed)]
         cells = {f"{model}, r": float(numpy.corrcoef(pair)[0, 1])}
         if name in FINE:

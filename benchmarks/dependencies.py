@@ -3,6 +3,7 @@
 import argparse
 import time
 from pathlib import Path
+from statistics import median
 
 import conllu
 import spacy
@@ -39,11 +40,22 @@ def timed(items):
     return list(items), time.process_time() - started
 
 
+def added(nlp, inputs):
+    docs, parsing = timed(nlp.pipe(inputs))
+    return 100 * timed(map(DelimiterDependencies(), docs))[1] / parsing
+
+
+def spread(values):
+    values = sorted(values)
+    return f"{median(values):.0f} ({values[0]:.0f}–{values[-1]:.0f})"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("craft", type=Path, help="the treebank's folder")
     parser.add_argument("--models", nargs="*", default=["en_fast", "en_accurate"])
     parser.add_argument("--sm", help="en_core_web_sm's package or folder")
+    parser.add_argument("--rounds", type=int, default=7, help="of timing, for the first model")
     args = parser.parse_args()
     trees, sentences = zip(*read_gold(args.craft))
     derive = DelimiterDependencies()
@@ -57,10 +69,12 @@ def main():
     rows = {"gold trees": attachment(map(derive, docs), sentences)}
     for name in args.models:
         nlp = load_pipeline(name)
-        nlp("Warm up.")
-        docs, parsing = timed(nlp.pipe(unparsed(nlp)))
-        docs, deriving = timed(map(derive, docs))
-        rows[name] = attachment(docs, sentences) | {"added time (%)": 100 * deriving / parsing}
+        rows[name] = attachment(map(derive, nlp.pipe(unparsed(nlp))), sentences)
+        if name == args.models[0]:
+            texts = [" ".join(t.text for t in trees[i : i + 10]) for i in range(0, len(trees), 10)]
+            rounds = range(args.rounds)
+            rows[name]["added to tokens (%)"] = spread(added(nlp, unparsed(nlp)) for _ in rounds)
+            rows[name]["added to text (%)"] = spread(added(nlp, texts) for _ in rounds)
     if args.sm:
         nlp = spacy.load(args.sm, exclude=["ner", "lemmatizer"])
         rows["en_core_web_sm"] = attachment(nlp.pipe(unparsed(nlp)), sentences)

@@ -4,8 +4,10 @@ import argparse
 import csv
 import tempfile
 import time
+from functools import partial
 from itertools import cycle
 from pathlib import Path
+from statistics import median
 
 from spacy_delim.cli import main as command
 from spacy_delim.pipeline.loading import load_pipeline
@@ -32,19 +34,23 @@ def main():
     parser.add_argument("corpus", help="such as corpus/en/test/masc.spacy")
     parser.add_argument("--essays", type=int, default=1000)
     parser.add_argument("--model", default="en_fast")
+    parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     texts = list(essays(args.corpus, args.essays))
     load_pipeline(args.model)(texts[0])  # compiling is no part of either
-    parsing = seconds(lambda: sum(map(len, load_pipeline(args.model).pipe(texts))))
-    print(f"parsing: {parsing:.1f} s")
+    ratios = {"measure": [], "measure --fine": []}
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder, "essays.csv")
         with table.open("w", encoding="utf-8", newline="") as stream:
             csv.writer(stream).writerows([("id", "text"), *enumerate(texts)])
-        measure = ["measure", str(table), "--model", args.model, "-o", f"{folder}/out.csv"]
-        for options in ([], ["--fine"]):
-            ratio = seconds(lambda options=options: command(measure + options)) / parsing
-            print(" ".join(["measure", *options]) + f": {ratio:.2f} times that")
+        arguments = [str(table), "--model", args.model, "-o", f"{folder}/out.csv"]
+        for _ in range(args.rounds):
+            parsing = seconds(lambda: sum(map(len, load_pipeline(args.model).pipe(texts))))
+            print(f"parsing: {parsing:.1f} s")
+            for name, own in ratios.items():
+                own.append(seconds(partial(command, name.split() + arguments)) / parsing)
+    for name, own in ratios.items():
+        print(f"{name}: {median(own):.2f} times that ({min(own):.2f}–{max(own):.2f})")
 
 
 if __name__ == "__main__":

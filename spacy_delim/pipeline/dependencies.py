@@ -1,19 +1,23 @@
 """The `delimiter_dependencies` component."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+from operator import sub
 from typing import Any
 
 import numpy
-from spacy.attrs import DEP, HEAD, MORPH, POS, SENT_START, TAG
+from spacy.attrs import DEP, HEAD, MORPH, ORTH, POS, SENT_START, TAG
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.pipeline import Pipe
 from spacy.scorer import Scorer
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..doc.parse import Parse
 from ..doc.storage import read_parses
 from ..trees.dependencies import analyse
 
+Row = tuple[str, str, str, str]  # a token's dependency label, part of speech, features and tag
 _SPACE = ("dep", "SPACE", "", "_SP")
 
 
@@ -26,27 +30,16 @@ class DelimiterDependencies(Pipe):
     def __call__(self, doc: Doc) -> Doc:
         if not len(doc):
             return doc
-        texts, start = [token.text for token in doc], 0
+        before = doc.to_array([SENT_START, TAG, ORTH])
+        texts, start = list(map(doc.vocab.strings.__getitem__, before[:, 2].tolist())), 0
         heads: list[int] = []
-        rows: list[tuple[str, str, str, str]] = []
+        rows: list[Row] = []
         for parse in read_parses(doc):
-            end = start + parse.n_tokens
-            tokens = [i for i in range(start, end) if not texts[i].isspace()]
-            # Whitespace hangs on the word before it, or else it would be a sentence of its own.
-            heads += [max(i - 1, start) for i in range(start, end)]
-            rows += [
-                _SPACE if tokens or i > start else ("ROOT", *_SPACE[1:]) for i in range(start, end)
-            ]
-            if tokens:
-                words = [texts[i] for i in tokens]
-                found = analyse(words, parse.tags, parse.brackets, parse.each_phrases_functions)
-                for i, head, row in zip(tokens, found.heads, zip(*found[1:], parse.tags)):
-                    heads[i], rows[i] = tokens[head], row
-                # Whitespace that opens a sentence hangs on the root, and so stays out of phrases.
-                root = tokens[found.labels.index("ROOT")]
-                heads[start : tokens[0]] = [root] * (tokens[0] - start)
-            start = end
-        _annotate(doc, heads, rows)
+            own_heads, own_rows = _sentence(texts[start : start + parse.n_tokens], parse)
+            heads += [start + head for head in own_heads] if start else own_heads
+            rows += own_rows
+            start += parse.n_tokens
+        _annotate(doc, heads, rows, before[:, 0], before[:, 1])
         return doc
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
@@ -55,21 +48,42 @@ class DelimiterDependencies(Pipe):
         )
 
 
-def _annotate(doc: Doc, heads: list[int], rows: list[tuple[str, str, str, str]]) -> None:
-    vocab, flags = doc.vocab, doc.to_array([SENT_START])
-    keys = {
-        row: (
-            vocab.strings.add(row[0]),
-            POS_IDS[row[1]],
-            vocab.morphology.add(row[2]),
-            vocab.strings.add(row[3]),
-        )
-        for row in set(rows)
-    }
-    values = numpy.array([keys[row] for row in rows], "uint64")
-    tags = doc.to_array(TAG)
-    values[:, -1] = numpy.where(tags, tags, values[:, -1])
-    offsets = (numpy.array(heads, "int64") - numpy.arange(len(doc))).view("uint64")
-    doc.from_array([DEP, POS, MORPH, TAG, HEAD], numpy.column_stack([values, offsets]))
-    if (doc.to_array([SENT_START]) != flags).any():  # spaCy infers them anew from the heads
-        doc.from_array([SENT_START], flags)
+def _sentence(texts: list[str], parse: Parse) -> tuple[list[int], Iterable[Row]]:
+    if len(texts) == len(parse.tags):
+        found = analyse(texts, parse.tags, parse.brackets, parse.each_phrases_functions)
+        return found.heads, zip(found.labels, found.pos, found.morph, parse.tags)
+    # Whitespace hangs on the word before it, or else it would be a sentence of its own.
+    heads, rows = [0, *range(len(texts) - 1)], [_SPACE] * len(texts)
+    tokens = [i for i, text in enumerate(texts) if not text.isspace()]
+    if not tokens:
+        return heads, [("ROOT", *_SPACE[1:]), *rows[1:]]
+    for i, head, row in zip(tokens, *_sentence([texts[i] for i in tokens], parse)):
+        heads[i], rows[i] = tokens[head], row
+    # Whitespace that opens a sentence hangs on the root, and so stays out of phrases.
+    heads[: tokens[0]] = [next(i for i in tokens if heads[i] == i)] * tokens[0]
+    return heads, rows
+
+
+def _keys(values: Sequence[str], add: Callable[[str], int]) -> list[int]:
+    keys = {value: add(value) for value in set(values)}
+    return list(map(keys.__getitem__, values))
+
+
+def _annotate(
+    doc: Doc, heads: list[int], rows: list[Row], flags: numpy.ndarray, given_tags: numpy.ndarray
+) -> None:
+    strings, tag_keys = doc.vocab.strings, given_tags.tolist()
+    labels, pos, morph, tags = zip(*rows)
+    if not all(tag_keys):
+        tag_keys = [given or strings.add(tag) for given, tag in zip(tag_keys, tags)]
+    values = numpy.empty((5, len(doc)), "uint64")
+    values[:4] = (
+        _keys(labels, strings.add),
+        list(map(POS_IDS.__getitem__, pos)),
+        _keys(morph, doc.vocab.morphology.add),
+        tag_keys,
+    )
+    values.view("int64")[4] = list(map(sub, heads, count()))
+    doc.from_array([DEP, POS, MORPH, TAG, HEAD], values.T)
+    if doc.to_array(SENT_START).tobytes() != flags.tobytes():  # spaCy infers them from the heads
+        doc.from_array([SENT_START], flags.copy())

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from ..errors import DelimError
@@ -11,6 +11,7 @@ from ..trees.cleaning import category
 from ..trees.heads import get_head_rules
 from . import fine as fine_counts
 from .matching import Part, Search
+from .relations import RELATIONS
 from .syntax import parse_pattern
 from .targets import targets
 
@@ -141,20 +142,22 @@ def _other_word_count(t: Search, words: str) -> int:
 
 def _word_scores(t: Search, words: set[int]) -> dict[str, list[float]]:
     """Each word's Yngve and Frazier score, and the tree's depth, all without punctuation."""
-    has_words = [node in words for node in range(len(t.trees))]
-    for node in reversed(range(1, len(has_words))):
-        has_words[t.parents[node]] |= has_words[node]
-    yngve, frazier, depth = ([0.0] * len(has_words) for _ in range(3))
-    for node, tree in enumerate(t.trees):
-        children = [child for child in t.children[node] if has_words[child]]
-        for rank, child in enumerate(children):
-            yngve[child] = yngve[node] + len(children) - 1 - rank
-            depth[child] = depth[node] + (node > 0)
-        if children and node > 0:
-            weight = 1.5 if category(tree.label) in _SENTENCE_LABELS else 1.0
-            frazier[children[0]] = frazier[node] + weight
+    phrases = RELATIONS[">>"].forward(t, words)
+    has_words = (phrases | words).__contains__
+    yngve, frazier, depth = ([0.0] * len(t.trees) for _ in range(3))
+    for node in sorted(phrases):
+        children = list(filter(has_words, t.children[node]))
+        for later, child in enumerate(reversed(children)):
+            yngve[child], depth[child] = yngve[node] + later, depth[node] + (node > 0)
+        if node > 0:
+            frazier[children[0]] = frazier[node] + _frazier_weight(t.trees[node].label)
     return {
         "yngve": [yngve[word] for word in words],
         "frazier": [frazier[word] for word in words],
         "depth": [max((depth[word] for word in words), default=0.0)],
     }
+
+
+@lru_cache(maxsize=1024)
+def _frazier_weight(label: str) -> float:
+    return 1.5 if category(label) in _SENTENCE_LABELS else 1.0

@@ -136,7 +136,8 @@ class Related(Part):
         self._made_of([other])
 
     def _select(self, t: Search) -> set[int]:
-        return self._relation.backward(t, self._other.select(t))
+        others = self._other.select(t)
+        return others and self._relation.backward(t, others)
 
     def _solve(self, t: Search, node: int, bound: Bindings) -> Iterator[Bindings]:
         for other in sorted(self._relation.forward(t, {node}) & self._other.select(t)):
@@ -190,9 +191,13 @@ class AllOf(Part):
         self._made_of(parts)
 
     def _select(self, t: Search) -> set[int]:
-        nodes = self._parts[0].select(t)
-        for part in self._parts[1:]:
-            nodes = nodes and part.narrow(t, nodes)
+        return self.narrow(t, self._parts[0].select(t), first=1)
+
+    def narrow(self, t: Search, nodes: set[int], first: int = 0) -> set[int]:
+        for part in self._parts[first:]:
+            if not nodes:
+                break
+            nodes = part.narrow(t, nodes)
         return nodes
 
     def _solve(self, t: Search, node: int, bound: Bindings) -> Iterator[Bindings]:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from functools import cached_property
+from itertools import repeat
 
 from ..trees.cleaning import ROOT
 from ..trees.escapes import escape
@@ -17,46 +18,57 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def _places(labels: list[str]) -> dict[str, list[int]]:
+    places = defaultdict(list)
+    for number, label in enumerate(labels):
+        places[label].append(number)
+    return places
+
+
 class Nodes:
     """Nodes are numbered in pre-order."""
 
     def __init__(self, tree: Tree, head_rules: HeadRules, functions: bool = False) -> None:
-        self.trees: list[Tree] = []  # a word shares its tag's Tree
-        self.labels: list[str] = []
-        self.parents: list[int] = []
-        self.ranks: list[int] = []  # among sisters, from 0
-        self.children: list[list[int]] = []
-        self.by_label: dict[str, list[int]] = defaultdict(list)
+        trees: list[Tree] = []  # a word shares its tag's Tree
+        labels: list[str] = []
+        parents: list[int] = []
+        ranks: list[int] = []  # among sisters, from 0
+        children: list[list[int]] = []
+        root = tree if tree.label == ROOT and tree.children else Tree(ROOT, [tree])
+        pending = [(root, NO_NODE)]
+        while pending:
+            node, parent = pending.pop()
+            number = len(trees)
+            sisters = children[parent] if number else []
+            if node.word is None:
+                trees.append(node)
+                labels.append(node.label)
+                parents.append(parent)
+                ranks.append(len(sisters))
+                children.append([])
+                pending += zip(reversed(node.children), repeat(number))
+            else:
+                trees += node, node
+                # Patterns spell words as tree files do: -LRB- for a bracket.
+                labels += node.label, composed(escape(node.word).rstrip())
+                parents += parent, number
+                ranks += len(sisters), 0
+                children += [number + 1], []
+            sisters.append(number)
+        self.trees, self.labels, self.by_label = trees, labels, _places(labels)
+        self.parents, self.ranks, self.children = parents, ranks, children
         self._head_rules = head_rules
         self._heads: dict[int, int] = {}
-        root = tree if tree.label == ROOT and tree.children else Tree(ROOT, [tree])
-        pending = [(root, root.label, NO_NODE)]
-        while pending:
-            node, label, parent = pending.pop()
-            number = len(self.trees)
-            sisters = self.children[parent] if number else []
-            self.ranks.append(len(sisters))
-            sisters.append(number)
-            self.trees.append(node)
-            self.labels.append(label)
-            self.parents.append(parent)
-            self.children.append([])
-            self.by_label[label].append(number)
-            if node.word is None:
-                pending += [(child, child.label, number) for child in reversed(node.children)]
-            elif self.trees[parent] is not node:
-                # Patterns spell words as tree files do: -LRB- for a bracket.
-                pending.append((node, composed(escape(node.word).rstrip()), number))
         if functions:
             self.show_functions()
 
     def show_functions(self) -> None:
         """Label the nodes as in NP-SBJ. The lists are new, so a copy may share the former ones."""
-        self.labels, self.by_label = self.labels.copy(), defaultdict(list)
+        self.labels = self.labels.copy()
         for number, tree in enumerate(self.trees):
             if tree.functions and number and self.children[number]:
                 self.labels[number] = full_label(tree)
-            self.by_label[self.labels[number]].append(number)
+        self.by_label = _places(self.labels)
 
     def head(self, node: int) -> int:
         if node not in self._heads:

@@ -58,6 +58,26 @@ def _sister(offset: int) -> Image:
     return image
 
 
+def _ancestors(t: Nodes, nodes: set[int]) -> set[int]:
+    parents, reached = t.parents, {NO_NODE}
+    for node in nodes:
+        while (node := parents[node]) not in reached:
+            reached.add(node)
+    return reached - {NO_NODE}
+
+
+def _sisters(later: bool) -> Image:
+    def image(t: Nodes, nodes: set[int]) -> set[int]:
+        # Of several nodes under one parent, the one that reaches the most is kept.
+        ranks = {t.parents[n]: t.ranks[n] for n in sorted(nodes, reverse=later) if n}
+        reached: set[int] = set()
+        for parent, rank in ranks.items():
+            reached.update(t.children[parent][rank + 1 :] if later else t.children[parent][:rank])
+        return reached
+
+    return image
+
+
 def _repeated(step: Relation) -> Relation:
     """One step or more."""
 
@@ -114,7 +134,7 @@ _FIRST, _LAST = nth_child(1), nth_child(-1)
 _ONLY = _one_child(lambda t, n: t.children[n][0] if len(t.children[n]) == 1 else NO_NODE)
 _HEAD = _one_child(Nodes.head)
 _NEXT = Relation(_sister(1), _sister(-1))
-_LATER = _repeated(_NEXT)
+_LATER = Relation(_sisters(later=True), _sisters(later=False))
 _JUST_BEFORE = _then(_then(_any_times(_LAST.inverse), _NEXT), _any_times(_FIRST))
 _BEFORE = _then(_then(_any_times(_CHILD.inverse), _LATER), _any_times(_CHILD))
 
@@ -130,6 +150,8 @@ for _mark, _step in {
 }.items():
     RELATIONS[f"<{_mark}"], RELATIONS[f">{_mark}"] = _step, _step.inverse
     RELATIONS[f"<<{_mark}"], RELATIONS[f">>{_mark}"] = _repeated(_step), _repeated(_step).inverse
+RELATIONS["<<"] = RELATIONS["<<"]._replace(backward=_ancestors)  # the same, but quicker
+RELATIONS[">>"] = RELATIONS["<<"].inverse
 _WORD = Relation(*[lambda t, nodes: {n for n in nodes if not t.children[n]}] * 2)
 RELATIONS["<<<"] = _then(RELATIONS["<<"], _WORD)
 RELATIONS[">>>"] = RELATIONS["<<<"].inverse

@@ -1,7 +1,7 @@
 """Reading a Tregex pattern."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -48,14 +48,17 @@ def names_in(text: str) -> list[str]:
     return list(dict.fromkeys(b[0] for a, b in zip(tokens, tokens[1:]) if a[0] == "="))
 
 
-def _joined(join: Callable[[list[Part]], Part], parts: list[Part]) -> Part:
-    return parts[0] if len(parts) == 1 else join(parts)
+@lru_cache(maxsize=512)
+def _shared(make: Callable[..., Part], *args: Any) -> Part:
+    """Patterns share their equal parts, so that each is looked for once in a tree."""
+    return make(*args)
 
 
-@lru_cache(maxsize=128)
+def _joined(join: Callable[[Sequence[Part]], Part], parts: list[Part]) -> Part:
+    return parts[0] if len(parts) == 1 else _shared(join, tuple(parts))
+
+
 def _label(literals: tuple[str, ...], regexes: tuple[Any, ...], basic: bool) -> Part:
-    """Patterns share a description, so that it is looked for once in a tree."""
-
     def test(label: str) -> bool:
         label = category(label) if basic else label
         return label in literals or any(regex.search(label) for regex in regexes)
@@ -139,7 +142,7 @@ class _Parser:
 
     def _node_with_relations(self) -> Part:
         node = self._node()
-        return AllOf([node, self._relations()]) if self._at_relation() else node
+        return _joined(AllOf, [node, self._relations()]) if self._at_relation() else node
 
     def _node(self) -> Part:
         for opening, closing in ("()", "[]"):
@@ -171,7 +174,7 @@ class _Parser:
         if not self._take("!"):
             return self._relation()
         self._negations += 1
-        part = Not(self._relation())
+        part = _shared(Not, self._relation())
         self._negations -= 1
         return part
 
@@ -185,7 +188,7 @@ class _Parser:
         token = self._next()
         if token.kind == "children":
             return self._children()
-        return Related(self._relation_of(token), self._node())
+        return _shared(Related, self._relation_of(token), self._node())
 
     def _relation_of(self, token: _Token) -> Relation:
         if token.kind == "chain":
@@ -264,8 +267,8 @@ class _Parser:
                 raise self._refuse(tokens[0], "_ROOT_ stands alone; join it to others as [A | B]")
             return Not(Related(RELATIONS[">"], Part()))
         if not regexes and not basic:
-            return matching.Literal(literals)
-        parts: list[Part] = [_label(tuple(literals), tuple(regexes), basic)]
+            return _shared(matching.Literal, tuple(literals))
+        parts = [_shared(_label, tuple(literals), tuple(regexes), basic)]
         while len(tokens) == len(regexes) == 1 and self._take("#"):
             group = self._name()
             if group.text not in map(str, range(regexes[0].groups + 1)):

@@ -5,12 +5,13 @@ Conversion" (2012). There are no traces here, so a wh-phrase's place is inferred
 """
 
 from collections.abc import Sequence
-from itertools import compress, count
+from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 from ..tree import Bracket, Tree, post_order
 from .attachment import attach
-from .features import features_of
+from .features import features
 from .nodes import Arcs, Node
 
 
@@ -21,6 +22,11 @@ class Analysis(NamedTuple):
     morph: Sequence[str]
 
 
+@lru_cache(maxsize=1 << 12)
+def _leaf(tag: str, i: int) -> Node:
+    return Node(tag, (), (), i, i, i + 1)
+
+
 def analyse(
     words: Sequence[str],
     tags: Sequence[str],
@@ -29,24 +35,20 @@ def analyse(
 ) -> Analysis:
     """For a tree in flat form, as a Doc holds it."""
     arcs = Arcs([word.lower().replace("’", "'") for word in words], tags)
-    leaves = [Node(tag, (), (), i, i, i + 1) for i, tag in enumerate(tags)]
+    leaves = list(map(_leaf, tags, count()))
     stack: list[Node] = []
     shifted = 0
     for (label, start, end), own in zip(brackets, functions):
         stack += leaves[shifted:end]
         shifted, first = end, len(stack) - 1
-        if stack[first].start == start:
-            head = stack[first].head
-        else:
-            while stack[first].start > start:
-                first -= 1
-            head = attach(arcs, label, stack[first:])
-        stack[first:] = [Node(label, own, stack[first:], head, start, end)]
+        while stack[first].start > start:
+            first -= 1
+        children = stack[first:]
+        head = attach(arcs, label, children) if len(children) > 1 else children[0].head
+        del stack[first:]
+        stack.append(Node(label, own, children, head, start, end))
     arcs.finish()
-    existential = [False] * len(tags)
-    for i in compress(count(), map("expl".__eq__, arcs.labels)):
-        existential[arcs.heads[i]] = True
-    pos, morph = zip(*map(features_of, arcs.words, tags, arcs.labels, existential))
+    pos, morph = zip(*features(arcs))
     return Analysis(arcs.heads, arcs.labels, pos, morph)
 
 

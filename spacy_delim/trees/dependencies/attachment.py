@@ -66,16 +66,17 @@ def _attach_to_head(arcs: Arcs, label: str, children: Sequence[Node]) -> int:
 
 def _nominal_head(label: str, children: Sequence[Node]) -> Node:
     """Of phrases in apposition, the first heads."""
-    if children[0].label in NOMINALS and children[-1].label not in NOUNS:
+    if children[-1].label in NOUNS:
+        return children[-1]
+    if children[0].label in NOMINALS:
         first = children[0]
         seconds = ("NP", "NML") if label == "NML" else ("NP",)
         is_apposed = first.label in seconds and any(c.label in seconds for c in children[1:])
         if is_apposed and not _is_possessive(first) and not first.functions:
             return first
     for i in range(1, len(children) - 1):
-        opens_aside = children[i].label in (",", ":", "-LRB-") and children[i - 1].label in NOUNS
-        if opens_aside and children[-1].label not in NOUNS:
-            return head_of(label, children[:i])
+        if children[i].label in (",", ":", "-LRB-") and children[i - 1].label in NOUNS:
+            return head_of(label, children[:i])  # an aside follows
     return head_of(label, children)
 
 

@@ -1,8 +1,10 @@
 """Universal parts of speech and morphology, as spaCy's English models give them for a Penn tag."""
 
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import repeat
 
-from .nodes import BE
+from .nodes import BE, Arcs
 
 _BY_TAG = {
     "$": "SYM",
@@ -88,10 +90,27 @@ _BY_WORD = {
     ]
     for word in words.split()
 }
+_NEGATIONS = ("not", "n't", "nt")
+_NAMED = {word: word for _, word in _BY_WORD} | {
+    word: word
+    for words in (BE, _NEGATIONS, _DETERMINERS, *map(str.split, _PRONOUNS))
+    for word in words
+}
+
+
+def features(arcs: Arcs) -> Iterator[tuple[str, str]]:
+    """Each word's part of speech and morphology."""
+    existential = [False] * len(arcs.words)
+    if "expl" in arcs.labels:
+        for head, label in zip(arcs.heads, arcs.labels):
+            existential[head] |= label == "expl"
+    # All words that no rule names are alike, which keeps the cache small.
+    words = map(_NAMED.get, arcs.words, repeat(""))
+    return map(_features_of, words, arcs.tags, arcs.labels, existential)
 
 
 @lru_cache(maxsize=1 << 14)
-def features_of(word: str, tag: str, label: str, is_existential: bool) -> tuple[str, str]:
+def _features_of(word: str, tag: str, label: str, is_existential: bool) -> tuple[str, str]:
     """`is_existential` is for the verb of "there is"."""
     pos, _, morph = _BY_TAG.get(tag, "X").partition(" ")
     morph = _BY_WORD.get((tag, word), morph)
@@ -106,7 +125,7 @@ def features_of(word: str, tag: str, label: str, is_existential: bool) -> tuple[
         return "SCONJ", morph
     if tag == "TO" and label not in ("aux", "xcomp"):
         return "ADP", morph
-    if tag == "RB" and word in ("not", "n't", "nt"):
+    if tag == "RB" and word in _NEGATIONS:
         return "PART", "Polarity=Neg"
     return "PRON" if tag == "NN" and word in _INDEFINITES else pos, morph
 

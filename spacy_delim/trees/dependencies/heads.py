@@ -64,5 +64,7 @@ def head_of(label: str, children: Sequence[Node]) -> Node:
             elif "NOM" in functions:
                 rank = min(rank, ranks.get("-NOM", rank))
         if rank < least:
+            if not rank:
+                return child
             best, least = child, rank
     return best

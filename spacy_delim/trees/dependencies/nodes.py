@@ -15,6 +15,11 @@ GET = frozenset("get gets got gotten getting become becomes became becoming".spl
 BEFORE_PREPOSITIONS = {"such": "amod", "instead": "advmod", "rather": "advmod"}  # whatever the tag
 # Before these participles, as before one that has an object, 's stands for "has".
 NEVER_PASSIVE = frozenset("been got gotten had gone come become happened".split())
+_NOTED_IN = {
+    "auxpass": "passive",
+    **dict.fromkeys(["nsubj", "csubj", "expl"], "with_subject"),
+    **dict.fromkeys(["dobj", "attr", "acomp", "ccomp"], "with_object"),
+}
 
 
 class Node:
@@ -49,12 +54,8 @@ class Arcs:
 
     def draw(self, dependent: int, head: int, label: str) -> None:
         self.heads[dependent], self.labels[dependent] = head, label
-        if label == "auxpass":
-            self.passive.add(head)
-        elif label in ("nsubj", "csubj", "expl"):
-            self.with_subject.add(head)
-        elif label in ("dobj", "attr", "acomp", "ccomp"):
-            self.with_object.add(head)
+        if label in _NOTED_IN:
+            getattr(self, _NOTED_IN[label]).add(head)
 
     def finish(self) -> None:
         """Settle the labels that depend on more than one phrase."""
