@@ -31,7 +31,8 @@ class DelimiterDependencies(Pipe):
         if not len(doc):
             return doc
         before = doc.to_array([SENT_START, TAG, ORTH])
-        texts, start = list(map(doc.vocab.strings.__getitem__, before[:, 2].tolist())), 0
+        strings: Any = doc.vocab.strings
+        texts, start = [strings[orth] for orth in before[:, 2].tolist()], 0
         heads: list[int] = []
         rows: list[Row] = []
         for parse in read_parses(doc):

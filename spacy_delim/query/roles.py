@@ -31,6 +31,8 @@ _ROLES = {
     **dict.fromkeys(["prep", "agent", "advmod", "npadvmod", "advcl", "neg"], "adjuncts"),
 }
 _CONJUNCTIONS = ("CC", "CONJP")
+# A conjunction after only these joins nothing in the clause: "Oh, but then we left."
+_OPENERS = frozenset(["INTJ", "UH", "ADVP", "RB", "NP", "LST", "EDITED", *_CONJUNCTIONS])
 
 
 class Roles(NamedTuple):
@@ -151,7 +153,7 @@ def conjuncts(phrase: Any) -> list[Any]:
     while tree is not None and len(tree.children) == 1:
         tree = tree.children[0]
     found = []
-    for group in _coordinated(tree.children) if tree is not None else ():
+    for group in _coordinated(tree.label, tree.children) if tree is not None else ():
         node = group[0] if len(group) == 1 else Tree(tree.label, group)
         found.append(
             node
@@ -161,8 +163,10 @@ def conjuncts(phrase: Any) -> list[Any]:
     return found
 
 
-def _coordinated(children: Sequence[Tree]) -> list[list[Tree]]:
-    if not any(child.label in _CONJUNCTIONS for child in children[1:-1]):
+def _coordinated(parent: str, children: Sequence[Tree]) -> list[list[Tree]]:
+    labels = [child.label for child in children if child.label not in PUNCTUATION]
+    joints = [i for i in range(1, len(labels) - 1) if labels[i] in _CONJUNCTIONS]
+    if not joints or (parent in _CLAUSES and set(labels[: joints[-1]]) <= _OPENERS):
         return []
     groups: list[list[Tree]] = [[]]
     for child in children:
@@ -229,6 +233,8 @@ def _stands_alone(clause: Tree) -> bool:
     phrases = [child for child in clause.children if child.label not in PUNCTUATION]
     if clause.label == "SBAR" and len(phrases) == 1:
         phrases = list(phrases[0].children)
+    if [phrase.label for phrase in phrases] == ["ADJP", "SBAR"]:  # "make [sure it works]"
+        return False
     is_bare = len(phrases) == 1 and phrases[0].children
     return not (is_bare and phrases[0].children[0].label not in ("VB", "VBD", "VBP", "VBZ", "MD"))
 

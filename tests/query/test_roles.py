@@ -103,6 +103,8 @@ def test_predicates_complements_and_relative_pronouns():
         ("(S (ADVP (RB Now)) (, ,) (S (VP (VB go))) (CC and) (S (VP (VB sit))) (. .))", "go|sit"),
         ("(UCP (JJ old) (CC and) (PP (IN in) (NP (NN debt))))", "old|in debt"),
         ("(S (CC But) (NP (PRP we)) (VP (VBD left)))", ""),
+        ("(FRAG (`` ``) (CC And) (ADVP (RB now)) (, ,) (NP (NN tea)))", ""),
+        ("(S (INTJ (UH Oh)) (, ,) (CC but) (NP (PRP we)) (VP (VBD left)))", ""),
     ],
 )
 def test_conjuncts(brackets, expected):
@@ -120,6 +122,13 @@ def test_a_sentence_splits_into_clauses_that_do_not_overlap():
         ["who sing"],
         ["but we left ."],
     ]
+
+
+def test_an_adjective_before_its_clause_is_no_clause_of_its_own():
+    doc = gold_doc(
+        "(S (VP (VB Make) (SINV (ADJP (JJ sure)) (SBAR (S (NP (PRP it)) (VP (VBZ works)))))))"
+    )
+    assert [texts(clause) for clause in split_clauses(doc)] == [["Make sure"], ["it works"]]
 
 
 def test_a_span_for_the_lower_node_of_a_chain_leads_to_that_node():

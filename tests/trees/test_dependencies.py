@@ -67,6 +67,29 @@ def arcs(brackets):
             "(VP (VB ask) (SBAR (WHADVP (WRB how)) (S (VP (TO to) (VP (VB swim))))))",
             "ask/ROOT/ask how/advmod/swim to/aux/swim swim/xcomp/ask",
         ),
+        (
+            "(S (CC But) (ADVP (RB then)) (, ,) (NP (PRP we)) (VP (VBD left)))",
+            "But/cc/left then/advmod/left ,/punct/left we/nsubj/left left/ROOT/left",
+        ),
+        (
+            "(S (INTJ (UH Oh)) (, ,) (CC but) (ADVP (RB then)) (, ,) "
+            "(NP (PRP we)) (VP (VBD left)))",
+            "Oh/intj/left ,/punct/left but/cc/left then/advmod/left ,/punct/left we/nsubj/left "
+            "left/ROOT/left",
+        ),
+        (
+            "(FRAG (`` ``) (CC And) (ADVP (RB now)) (, ,) (NP (NN tea)))",
+            "``/punct/tea And/cc/tea now/advmod/tea ,/punct/tea tea/ROOT/tea",
+        ),
+        (
+            "(VP (VB make) (SINV (ADJP-PRD (JJ sure)) "
+            "(SBAR-SBJ (S (NP (PRP it)) (VP (VBZ works))))))",
+            "make/ROOT/make sure/ccomp/make it/nsubj/works works/ccomp/sure",
+        ),
+        (
+            "(VP (VBZ is) (SBAR-PRP-PRD (WHADVP (WRB why)) (S (NP (PRP I)) (VP (VBP stay)))))",
+            "is/ROOT/is why/advmod/stay I/nsubj/stay stay/ccomp/is",
+        ),
     ],
 )
 def test_worked_examples(brackets, expected):

@@ -101,8 +101,11 @@ def _conjuncts(
 ) -> tuple[list[list[Node]], list[list[Node]]]:
     """The children of each conjunct, and the separators that follow each."""
     wanted = _CONJUNCTS.get(label, frozenset())
-    if not any(child.label in wanted for child in children):
-        wanted = {child.label for child in children} - PUNCTUATION - _CONJUNCTIONS
+    labels = [child.label for child in children if child.label not in PUNCTUATION]
+    if label != "UCP" and _CONJUNCTIONS.isdisjoint(labels[1:]):
+        return [list(children)], []  # "But then, ..." joins nothing here
+    if wanted.isdisjoint(labels):
+        wanted = {"VP"} if label in CLAUSES and "VP" in labels else set(labels) - _CONJUNCTIONS
     groups: list[list[Node]] = [[]]
     separators: list[list[Node]] = []
     is_conjunct = False

@@ -27,7 +27,7 @@ _RULES = {
     "S": "right VP -PRD C SBAR NP PP",
     "SBAR": "right VP C SBAR FRAG|NP",
     "SBARQ": "right VP SQ|SBARQ S|SINV FRAG|NP",
-    "SINV": "right VP V MD S|SINV NP",
+    "SINV": "right VP V MD -PRD S|SINV NP",
     "SQ": "right VP V SQ S MD NP",
     "VP": "left VP V MD|TO J N -PRD NP ADJP QP S",
     "WHADJP": "right J|VBN WHADJP|ADJP",

@@ -42,7 +42,8 @@ def label_of(arcs: Arcs, node: Node, head: Node, parent: str, sisters: Sequence[
         return "preconj" if arcs.words[node.start] in _CORRELATIVES else "cc"
     if "SBJ" in node.functions:
         if label in CLAUSES or label == "SBAR":
-            return "csubj"
+            # MASC takes the clause in "make sure it works" for the subject of "sure".
+            return "ccomp" if head.label == "ADJP" and node.start > head.start else "csubj"
         return "expl" if arcs.tags[node.head] == "EX" else "nsubj"
     if word in _NEGATIONS and (label == "RB" or label == "ADVP" and node.end - node.start == 1):
         return "neg"
@@ -186,6 +187,8 @@ def _under_verb(arcs: Arcs, node: Node, head: Node, parent: str, sisters: Sequen
     is_adverbial = not ADVERBIAL.isdisjoint(functions)
     if "PRD" in functions and label in ("NP", "QP", "NML"):
         return "attr"
+    if "PRD" in functions and label == "SBAR" and node.children[0].label.startswith("WH"):
+        return _complement(arcs, node)  # "That is why ..." has an adverbial's tag too
     if (label == "ADJP" or label == "UCP" and "PRD" in functions) and not is_adverbial:
         return "acomp" if arcs.tags[node.head] not in NOUNS or label == "ADJP" else "attr"
     if label in ("NP", "NML", "UCP") and not is_adverbial:
