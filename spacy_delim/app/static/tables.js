@@ -49,7 +49,7 @@ export function showPlot(place, { header, rows }, index, group) {
   if (!known.length) return place.replaceChildren("No essay has a value for this.");
   const groups = new Map();
   for (const row of known) {
-    const name = group ? String(row[header.indexOf(group)] ?? "") : "all essays";
+    const name = group ? String(row[header.indexOf(group)] ?? "") || "blank" : "all essays";
     groups.set(name, [...groups.get(name) ?? [], row]);
   }
   const top = Math.max(...known.map(row => row[column])) || 1, unit = 10 ** Math.floor(Math.log10(top / 4));
