@@ -12,7 +12,7 @@ from thinc.api import Model
 
 from .learning import forward_of, learner
 from .lstm import block_matrices, initial_block_params, random_matrix, run_blocks
-from .products import dense
+from .products import dense, table_rows
 from .sentences import split_rows, word_lists
 from .word_features import N_FEATURES, PIECE_SCALE, clip, edge_pieces, normalize, spelling_hashes
 
@@ -116,7 +116,7 @@ def _predict(model: Model, X: Sequence[Any]) -> list[ndarray]:
     if not sentences:
         return split_rows(model.ops.alloc2f(0, model.get_dim("nO")), X)
     types, hashes, pieces = word_types(model, sentences)
-    spelling = model.get_param("hashed")[hashes].sum(axis=1)
+    spelling = table_rows(model, hashes).sum(axis=1)
     vectors = dense(model, numpy.hstack([spelling, pieces]), "mix")
     for layer in model.layers:
         context = numpy.vstack(layer.predict(context_inputs(layer, sentences)))

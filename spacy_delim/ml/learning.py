@@ -8,7 +8,7 @@ from typing import Any
 from thinc.api import Model
 
 from ..extras import require
-from .products import forget
+from .products import expand_table, forget
 
 
 def learner(module: str) -> Any:
@@ -28,5 +28,6 @@ def _forward(
     if is_train:
         forget(model)
     if is_train or model.ops.device_type != "cpu":
+        expand_table(model)
         return learner(f"layers.{layer}").forward(model, X, is_train)
     return predict(model, X), lambda d_outputs: []

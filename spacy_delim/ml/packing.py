@@ -10,7 +10,7 @@ import srsly
 from thinc.api import Model, to_numpy
 
 from ..errors import InputError
-from .products import INT8, LEVELS, round_rows
+from .products import INT8, LEVELS, TABLE, TABLE_SCALES, round_rows
 
 _SMALL = 4096  # arrays under this size are not worth rounding
 _OUTLINE = "outline"
@@ -67,6 +67,9 @@ def unpack(path: Path) -> dict[str, Any]:
             for name, key in keys.items()
         }
 
+    for keys, attrs in zip(message["params"], message["attrs"]):
+        if INT8 in attrs and (key := f"{keys.get(TABLE)}.scale") in arrays:
+            attrs[TABLE_SCALES] = srsly.msgpack_dumps(arrays.pop(key))
     message["params"] = [restore(keys) for keys in message["params"]]
     for shims in message["shims"]:
         for i, shim in enumerate(shims):

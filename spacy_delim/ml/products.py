@@ -19,6 +19,8 @@ from .row_kernels import restore_sums, round_inputs
 INT8 = "int8"  # the attribute of a layer that predicts in int8. Training clears it.
 # Without VNNI, a processor adds pairs of products in 16 bits, which eight-bit weights overflow.
 LEVELS = 63
+# Such a layer's table of spellings is most of its weights. It stays rounded until PyTorch needs it.
+TABLE, TABLE_SCALES = "hashed", "hashed_scales"  # a parameter, and an attribute
 
 _rounded: dict[int, tuple[ndarray, ndarray]] = {}
 
@@ -52,6 +54,17 @@ def rounded(matrix: ndarray) -> tuple[ndarray, ndarray]:
         _rounded[id(matrix)] = numpy.ascontiguousarray(levels.T), scales.ravel()
         weakref.finalize(matrix, _rounded.pop, id(matrix), None)
     return _rounded[id(matrix)]
+
+
+def table_rows(model: Model, rows: ndarray) -> Any:
+    found = model.get_param(TABLE)[rows]
+    return found * model.attrs[TABLE_SCALES][rows] if found.dtype == "int8" else found
+
+
+def expand_table(model: Model) -> None:
+    scales = model.attrs.pop(TABLE_SCALES, None)
+    if scales is not None and model.get_param(TABLE).dtype == "int8":
+        model.set_param(TABLE, model.get_param(TABLE) * model.ops.asarray(scales))
 
 
 def forget(model: Model) -> None:

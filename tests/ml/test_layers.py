@@ -43,6 +43,15 @@ def test_in_int8_a_sentence_gets_the_very_same_bits_in_any_batch(name):
     assert 0 < numpy.linalg.norm(numpy.vstack(together) - exact) < 0.15 * numpy.linalg.norm(exact)
 
 
+def test_a_table_that_stays_rounded_gives_the_same_bits_as_in_float32():
+    encoder = encoder_of("en_fast", True)
+    assert encoder.get_param(products.TABLE).dtype == "int8"
+    rounded = numpy.vstack(encoder.predict(SENTENCES))
+    products.expand_table(encoder)
+    assert encoder.get_param(products.TABLE).dtype == "float32"
+    assert (numpy.vstack(encoder.predict(SENTENCES)) == rounded).all()
+
+
 def test_training_takes_a_layer_out_of_int8():
     pytest.importorskip("torch")
     encoder = encoder_of("en_fast", True)
