@@ -31,9 +31,9 @@ def main():
     parser.add_argument("--model", default="en_fast")
     parser.add_argument("--words", type=int, default=1_000_000, help="how many to stream")
     args = parser.parse_args()
-    sentences = [tree.words for tree in read_corpus_trees(args.corpus)]
+    sentences = [" ".join(tree.words) for tree in read_corpus_trees(args.corpus)]
     nlp, n_words = load_pipeline(args.model), 0
-    for doc in nlp.pipe(map(" ".join, cycle(sentences))):
+    for doc in nlp.pipe(cycle(sentences)):
         n_words += sum(len(tree.words) for tree in doc._.trees if tree)
         if n_words >= args.words:
             break
@@ -45,7 +45,7 @@ def main():
         return Tree.from_string("(VP (VB go) " * n + "(NN home)" + ")" * n)
 
     def one_long_sentence(n):
-        words = list(islice(cycle(word for words in sentences for word in words), n))
+        words = list(islice(cycle(" ".join(sentences).split()), n))
         return nlp(one_sentence(Doc(nlp.vocab, words)))._.trees
 
     jobs = {

@@ -37,7 +37,7 @@ from .serialization import Part, Saved
 
 MAX_BEAM_WIDTH = 1024
 # A batch of Docs ends early at this size, so that long Docs do not pile up in memory.
-_BATCH_TOKENS = 50_000
+_BATCH_TOKENS, _GPU_BATCH_TOKENS = 8192, 50_000
 
 
 def make_parser(nlp: Language, name: str, model: Model | str, **settings: Any) -> "DelimiterParser":
@@ -151,10 +151,11 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         batch: list[Doc] = []
         n_tokens = 0
+        limit = _BATCH_TOKENS if self.model.ops.device_type == "cpu" else _GPU_BATCH_TOKENS
         for doc in stream:
             batch.append(doc)
             n_tokens += len(doc)
-            if len(batch) >= batch_size or n_tokens >= _BATCH_TOKENS:
+            if len(batch) >= batch_size or n_tokens >= limit:
                 yield from super().pipe(batch, batch_size=len(batch))
                 batch, n_tokens = [], 0
         yield from super().pipe(batch, batch_size=batch_size)

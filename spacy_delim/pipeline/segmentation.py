@@ -16,7 +16,7 @@ from .tokenization import OPENERS
 
 # Text with no boundary for this long is no sentence, and is cut to bound its cost.
 MAX_TOKENS = 1000
-_CHUNK_WORDS = 4096
+_CHUNK_WORDS = 2048
 
 _BLANK_LINE = re.compile(r"(\r\n|\n|\r(?!\n))[^\S\r\n]*[\r\n]|[\u2029\f]")
 _FINAL_MARKS = "".join(Sentencizer.default_punct_chars) + "…"
