@@ -31,6 +31,7 @@ _ROLES = {
     **dict.fromkeys(["prep", "agent", "advmod", "npadvmod", "advcl", "neg"], "adjuncts"),
 }
 _CONJUNCTIONS = ("CC", "CONJP")
+_MARKS = PUNCTUATION - {"HYPH", "SYM"}  # those two may be part of a conjunct
 # A conjunction after only these joins nothing in the clause: "Oh, but then we left."
 _OPENERS = frozenset(["INTJ", "UH", "ADVP", "RB", "NP", "LST", "EDITED", *_CONJUNCTIONS])
 
@@ -164,7 +165,7 @@ def conjuncts(phrase: Any) -> list[Any]:
 
 
 def _coordinated(parent: str, children: Sequence[Tree]) -> list[list[Tree]]:
-    labels = [child.label for child in children if child.label not in PUNCTUATION]
+    labels = [child.label for child in children if child.label not in _MARKS]
     joints = [i for i in range(1, len(labels) - 1) if labels[i] in _CONJUNCTIONS]
     if not joints or (parent in _CLAUSES and set(labels[: joints[-1]]) <= _OPENERS):
         return []
@@ -172,7 +173,7 @@ def _coordinated(parent: str, children: Sequence[Tree]) -> list[list[Tree]]:
     for child in children:
         if child.label in _CONJUNCTIONS or child.word in (",", ";"):
             groups.append([])
-        elif child.label not in PUNCTUATION or child.label in ("HYPH", "SYM"):
+        elif child.label not in _MARKS:
             groups[-1].append(child)
     groups = [group for group in groups if group]
     # What stands before the first conjunct or after the last is shared: "the [cats] and [dogs]".

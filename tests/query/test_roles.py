@@ -103,6 +103,7 @@ def test_predicates_complements_and_relative_pronouns():
         ("(S (ADVP (RB Now)) (, ,) (S (VP (VB go))) (CC and) (S (VP (VB sit))) (. .))", "go|sit"),
         ("(UCP (JJ old) (CC and) (PP (IN in) (NP (NN debt))))", "old|in debt"),
         ("(S (CC But) (NP (PRP we)) (VP (VBD left)))", ""),
+        ("(NP (SYM α) (CC and) (SYM β))", "α|β"),
         ("(FRAG (`` ``) (CC And) (ADVP (RB now)) (, ,) (NP (NN tea)))", ""),
         ("(S (INTJ (UH Oh)) (, ,) (CC but) (NP (PRP we)) (VP (VBD left)))", ""),
     ],
