@@ -3,11 +3,11 @@
 import argparse
 import time
 from pathlib import Path
-from statistics import median
 
 import conllu
 import spacy
 from spacy.tokens import Doc
+from speed import spread
 
 from spacy_delim import read_trees
 from spacy_delim.doc.gold import one_sentence
@@ -45,11 +45,6 @@ def added(nlp, inputs):
     return 100 * timed(map(DelimiterDependencies(), docs))[1] / parsing
 
 
-def spread(values):
-    values = sorted(values)
-    return f"{median(values):.0f} ({values[0]:.0f}–{values[-1]:.0f})"
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("craft", type=Path, help="the treebank's folder")
@@ -73,8 +68,8 @@ def main():
         if name == args.models[0]:
             texts = [" ".join(t.text for t in trees[i : i + 10]) for i in range(0, len(trees), 10)]
             rounds = range(args.rounds)
-            rows[name]["added to tokens (%)"] = spread(added(nlp, unparsed(nlp)) for _ in rounds)
-            rows[name]["added to text (%)"] = spread(added(nlp, texts) for _ in rounds)
+            rows[name]["added to tokens (%)"] = spread([added(nlp, unparsed(nlp)) for _ in rounds])
+            rows[name]["added to text (%)"] = spread([added(nlp, texts) for _ in rounds])
     if args.sm:
         nlp = spacy.load(args.sm, exclude=["ner", "lemmatizer"])
         rows["en_core_web_sm"] = attachment(nlp.pipe(unparsed(nlp)), sentences)

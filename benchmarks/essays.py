@@ -7,7 +7,8 @@ import time
 from functools import partial
 from itertools import cycle
 from pathlib import Path
-from statistics import median
+
+from speed import spread
 
 from spacy_delim.cli import main as command
 from spacy_delim.pipeline.loading import load_pipeline
@@ -50,7 +51,7 @@ def main():
             for name, own in ratios.items():
                 own.append(seconds(partial(command, name.split() + arguments)) / parsing)
     for name, own in ratios.items():
-        print(f"{name}: {median(own):.2f} times that ({min(own):.2f}–{max(own):.2f})")
+        print(f"{name}: {spread(own)} times that")
 
 
 if __name__ == "__main__":
