@@ -8,11 +8,22 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 from support import CASES, ROOT
 
-from spacy_delim import DelimError, Tree, explain
+from spacy_delim import DelimError, Pattern, Tree, explain
 from spacy_delim.doc.gold import one_sentence
 from spacy_delim.ml import bundled
 
 TEXTS = [json.loads(line) for line in (CASES / "texts.jsonl").read_text().splitlines()]
+BLUNDERS = [json.loads(line) for line in (CASES / "blunders.jsonl").read_text().splitlines()]
+MISPARSED = {
+    "en_fast": {"The network call times out after a minute.", "To camp is forbidden here."},
+    "en_accurate": {
+        "Which shop sells stamps?",
+        "Which Apollo crew member stayed in orbit?",
+        "The network call times out after a minute.",
+        "To camp is forbidden here.",
+        "May Anna borrow the ladder?",
+    },
+}
 SAMPLE = (ROOT / "assets" / "sample.txt").read_text().splitlines()
 
 
@@ -41,6 +52,13 @@ def assert_valid(doc):
 )
 def test_ordinary_text_gets_the_right_tree(either_nlp, text, brackets):
     assert [str(tree) for tree in either_nlp(text)._.trees] == [brackets]
+
+
+@pytest.mark.parametrize("case", BLUNDERS, ids=lambda case: case["text"])
+def test_no_blunder_on_a_plain_sentence(either_nlp, case, request):
+    if case["text"] in MISPARSED[request.node.callspec.params["either_nlp"]]:
+        request.applymarker(pytest.mark.xfail(reason="the model misparses it", strict=True))
+    assert Pattern(case["must_match"]).findall(either_nlp(case["text"]))
 
 
 @pytest.mark.parametrize("case", TEXTS, ids=lambda case: case["kind"])
