@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..trees.dependencies import dependencies
-from ..trees.dependencies.nodes import ADJECTIVES, NOUNS, PUNCTUATION, VERBS
+from ..trees.dependencies.nodes import ADJECTIVES, CONJUNCTIONS, NOUNS, PUNCTUATION, VERBS
 from ..trees.heads import get_head_rules
 from ..trees.spans import span_of
 from ..trees.tree import Tree
@@ -30,10 +30,9 @@ _ROLES = {
     **dict.fromkeys(["ccomp", "xcomp"], "complements"),
     **dict.fromkeys(["prep", "agent", "advmod", "npadvmod", "advcl", "neg"], "adjuncts"),
 }
-_CONJUNCTIONS = ("CC", "CONJP")
 _MARKS = PUNCTUATION - {"HYPH", "SYM"}  # those two may be part of a conjunct
 # A conjunction after only these joins nothing in the clause: "Oh, but then we left."
-_OPENERS = frozenset(["INTJ", "UH", "ADVP", "RB", "NP", "LST", "EDITED", *_CONJUNCTIONS])
+_OPENERS = frozenset(["INTJ", "UH", "ADVP", "RB", "NP", "LST", "EDITED", *CONJUNCTIONS])
 
 
 class Roles(NamedTuple):
@@ -166,12 +165,12 @@ def conjuncts(phrase: Any) -> list[Any]:
 
 def _coordinated(parent: str, children: Sequence[Tree]) -> list[list[Tree]]:
     labels = [child.label for child in children if child.label not in _MARKS]
-    joints = [i for i in range(1, len(labels) - 1) if labels[i] in _CONJUNCTIONS]
+    joints = [i for i in range(1, len(labels) - 1) if labels[i] in CONJUNCTIONS]
     if not joints or (parent in _CLAUSES and set(labels[: joints[-1]]) <= _OPENERS):
         return []
     groups: list[list[Tree]] = [[]]
     for child in children:
-        if child.label in _CONJUNCTIONS or child.word in (",", ";"):
+        if child.label in CONJUNCTIONS or child.word in (",", ";"):
             groups.append([])
         elif child.label not in _MARKS:
             groups[-1].append(child)
@@ -181,7 +180,7 @@ def _coordinated(parent: str, children: Sequence[Tree]) -> list[list[Tree]]:
     last = max(
         i
         for i, child in enumerate(children)
-        if child.label in _CONJUNCTIONS and i < len(children) - 1
+        if child.label in CONJUNCTIONS and i < len(children) - 1
     )
     after = {id(child) for child in children[last:]}
     n = next((i for i, group in enumerate(groups) if id(group[0]) in after), len(groups) - 1)

@@ -10,6 +10,7 @@ from .nodes import (
     BE,
     BEFORE_PREPOSITIONS,
     CLAUSES,
+    CONJUNCTIONS,
     NOMINALS,
     NOUNS,
     PUNCTUATION,
@@ -18,7 +19,6 @@ from .nodes import (
     Node,
 )
 
-_CONJUNCTIONS = frozenset(["CC", "CONJP"])
 _MODIFIERS = ADJECTIVES | {"VBN", "VBG", "ADJP"}
 _ADJUNCTS = frozenset(["ADV", "TMP", "PRP"])
 # What a stretch between separators must hold to be a conjunct of such a phrase.
@@ -42,7 +42,7 @@ _CONJUNCTS: dict[str, Set[str]] = {
 def attach(arcs: Arcs, label: str, children: Sequence[Node]) -> int:
     """Return the phrase's head word."""
     for child in children:
-        if child.label in _CONJUNCTIONS or label == "UCP":
+        if child.label in CONJUNCTIONS or label == "UCP":
             return _attach_conjuncts(arcs, label, children)
     return _attach_to_head(arcs, label, children)
 
@@ -90,7 +90,7 @@ def _attach_conjuncts(arcs: Arcs, label: str, children: Sequence[Node]) -> int:
     heads = [_attach_group(arcs, label, group) for group in groups]
     for head, own in zip(heads, separators):
         for mark in own:
-            arcs.draw(mark.head, head, "cc" if mark.label in _CONJUNCTIONS else "punct")
+            arcs.draw(mark.head, head, "cc" if mark.label in CONJUNCTIONS else "punct")
     for head, later in zip(heads, heads[1:]):
         arcs.draw(later, head, "conj")
     return heads[0]
@@ -102,15 +102,15 @@ def _conjuncts(
     """The children of each conjunct, and the separators that follow each."""
     wanted = _CONJUNCTS.get(label, frozenset())
     labels = [child.label for child in children if child.label not in PUNCTUATION]
-    if label != "UCP" and _CONJUNCTIONS.isdisjoint(labels[1:]):
+    if label != "UCP" and CONJUNCTIONS.isdisjoint(labels[1:]):
         return [list(children)], []  # "But then, ..." joins nothing here
     if wanted.isdisjoint(labels):
-        wanted = {"VP"} if label in CLAUSES and "VP" in labels else set(labels) - _CONJUNCTIONS
+        wanted = {"VP"} if label in CLAUSES and "VP" in labels else set(labels) - CONJUNCTIONS
     groups: list[list[Node]] = [[]]
     separators: list[list[Node]] = []
     is_conjunct = False
     for child in children:
-        separates = child.label in _CONJUNCTIONS or arcs.words[child.head] in (",", ";")
+        separates = child.label in CONJUNCTIONS or arcs.words[child.head] in (",", ";")
         if separates and is_conjunct:
             groups.append([])
             separators.append([child])
@@ -122,7 +122,7 @@ def _conjuncts(
             is_conjunct |= child.label in wanted and _ADJUNCTS.isdisjoint(child.functions)
     # What follows a last comma, and is no conjunct, is a modifier.
     is_joined = bool(separators and groups[-1]) and any(
-        m.label in _CONJUNCTIONS for m in separators[-1]
+        m.label in CONJUNCTIONS for m in separators[-1]
     )
     if separators and not is_conjunct and not is_joined:
         groups[-2:] = [groups[-2] + separators.pop() + groups[-1]]
@@ -132,7 +132,7 @@ def _conjuncts(
 def _attach_group(arcs: Arcs, label: str, group: list[Node]) -> int:
     """A conjunction that is left here may join modifiers, as in "red and green apples"."""
     for i in range(len(group) - 2, 0, -1):
-        if i + 1 < len(group) and group[i].label in _CONJUNCTIONS:
+        if i + 1 < len(group) and group[i].label in CONJUNCTIONS:
             before, conjunction, after = group[i - 1 : i + 2]
             if before.label == after.label or {before.label, after.label} <= _MODIFIERS:
                 arcs.draw(conjunction.head, before.head, "cc")

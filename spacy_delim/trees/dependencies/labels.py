@@ -9,6 +9,7 @@ from .nodes import (
     BE,
     BEFORE_PREPOSITIONS,
     CLAUSES,
+    CONJUNCTIONS,
     GET,
     NEVER_PASSIVE,
     NOMINALS,
@@ -38,7 +39,7 @@ def label_of(arcs: Arcs, node: Node, head: Node, parent: str, sisters: Sequence[
     label, word = node.label, arcs.words[node.head]
     if label in _ALWAYS:
         return _ALWAYS[label]
-    if label in ("CC", "CONJP"):
+    if label in CONJUNCTIONS:
         return "preconj" if arcs.words[node.start] in _CORRELATIVES else "cc"
     if "SBJ" in node.functions:
         if label in CLAUSES or label == "SBAR":
