@@ -1,5 +1,6 @@
 """`.spacy` corpora of gold trees."""
 
+import math
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -103,6 +104,11 @@ class TreeCorpus:
     _vocab: Vocab | None = None
     _files: dict[str, list[Callable[[], Example]]] = field(default_factory=dict)
     _functions: dict[str, set[str]] = field(default_factory=dict)  # that each source uses
+
+    def __post_init__(self) -> None:
+        for source, share in self.shares.items():
+            if not 0 <= share < math.inf:
+                raise DelimError(f"the share of {source} is {share}; give a number from 0 upward")
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         if self.path is None:

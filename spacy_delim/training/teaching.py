@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from functools import cache, partial
+from itertools import filterfalse, starmap
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy
@@ -15,7 +16,7 @@ from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from ..doc.parse import Parse
-from ..errors import DelimError
+from ..errors import DelimError, InputError
 from ..ml.decoding import decode
 from ..ml.network import Network
 from ..ml.sentences import Sentence, is_listener
@@ -24,7 +25,7 @@ from ..processes import process_pool
 from .corpus import SENTENCES_PER_DOC, corpus_files, read_sentences, write_corpus
 from .gpu import use_gpu
 from .labelling import sentences_in
-from .teacher import save_teacher, write_vectors
+from .teacher import find_teacher, save_teacher, write_vectors
 from .texts import read_genre
 
 N_PARTS = 40
@@ -50,13 +51,17 @@ def teach(
     gpu_id: int = -1,
     log: Callable[[str], None],
 ) -> None:
-    """Write gold/PART/TREEBANK.spacy and text/PART/GENRE.spacy. Files that are there are kept."""
+    """Write gold/PART/TREEBANK.spacy and text/PART/GENRE.spacy, unless they are up to date."""
     network = _network(model, gpu_id)
     if is_listener(network.core):
         raise DelimError("a parser that listens to another component cannot teach")
     save_teacher(network, output)
-    parts = [*_gold_parts(treebanks, output), *_text_parts(text, output, genres, n_parts)]
-    parts = sorted((p for p in parts if not p.path.exists()), key=lambda p: p.path.parent)
+    gold = list(_gold_parts(treebanks, output))
+    for file in sorted(set(output.glob("gold/*/*.spacy")) - {part.path for part in gold}):
+        cause = f"its trees are no longer in {treebanks}; delete it or give a new folder"
+        raise InputError(str(file), None, cause)
+    parts = [*gold, *_text_parts(text, output, genres, n_parts)]
+    parts = sorted(filterfalse(_is_up_to_date, parts), key=lambda part: part.path.parent)
     sizes = [sum(map(len, part.sentences)) for part in parts]
     log(f"{sum(sizes):,} words are still to be read")
     work, started, done = partial(_read, model, gpu_id, beam_width), time.monotonic(), 0
@@ -81,7 +86,7 @@ def _gold_parts(treebanks: Path, output: Path) -> Iterator[Part]:
     parts: dict[Path, Part] = {}
     for file in corpus_files(treebanks):
         for words, parse in read_sentences(file, Vocab()):
-            path = output / "gold" / f"{_part_of(words):02}" / Path(file).name
+            path = output / "gold" / f"{_part_of(words):02}" / f"{Path(file).stem}.spacy"
             part = parts.setdefault(path, Part(path, [], []))
             part.sentences.append(words)
             part.gold.append(parse)
@@ -102,6 +107,21 @@ def _text_parts(text: Path, output: Path, genres: Sequence[str], n_parts: int) -
             yield Part(output / "text" / f"{number:02}" / f"{genre}.spacy", parts[number], [])
 
 
+def _is_up_to_date(part: Part) -> bool:
+    if not (part.path.exists() and find_teacher(part.path)):
+        return False
+    # A file holds its sentences in the order in which they were decoded.
+    if part.gold:
+        wanted = map(_gold_key, part.sentences, part.gold)
+        return sorted(wanted) == sorted(starmap(_gold_key, read_sentences(part.path, Vocab())))
+    stored = (words for words, _ in read_sentences(part.path, Vocab()))
+    return sorted(map(list, part.sentences)) == sorted(stored)
+
+
+def _gold_key(words: Sequence[str], parse: Parse) -> tuple[Any, ...]:
+    return words, parse.tags, parse.brackets, parse.each_phrases_functions
+
+
 def _read(model: str, gpu_id: int, beam_width: int, part: Part) -> Path:
     network, vocab = _network(model, gpu_id), Vocab()
     sentences = [Sentence(Doc(vocab, list(w)), range(len(w)), list(w)) for w in part.sentences]
@@ -111,6 +131,7 @@ def _read(model: str, gpu_id: int, beam_width: int, part: Part) -> Path:
         for i, tags, brackets, functions, _ in found.candidates:
             parse = part.gold[i] if part.gold else Parse(len(tags), tags, brackets, None, functions)
             trees.append(parse.to_tree(part.sentences[i]))
+    part.path.unlink(missing_ok=True)  # old trees must never lie beside new vectors
     write_vectors(numpy.vstack(vectors), part.path)
     write_corpus(trees, part.path, SENTENCES_PER_DOC)  # last, since it marks the part as done
     return part.path

@@ -39,8 +39,8 @@ def school(tmp_path_factory):
     return folder
 
 
-def teach_command(school, output, teacher=None):
-    sources = (teacher or school / "teacher/model-last", school / "gold", school / "text")
+def teach_command(school, output, teacher=None, gold="gold"):
+    sources = (teacher or school / "teacher/model-last", school / gold, school / "text")
     return ["teach", *sources, output, "--genres", "speeches"]
 
 
@@ -102,6 +102,44 @@ def mislabelled(tree):
         return [phrase]
 
     return rewrite(tree, replace)[0]
+
+
+@pytest.fixture
+def own_school(school, tmp_path, monkeypatch):
+    monkeypatch.setattr(teaching, "N_PARTS", 2)
+    return shutil.copytree(school, tmp_path / "school")
+
+
+def test_teaching_again_takes_in_corrected_trees_and_changed_text(own_school, cli):
+    taught = own_school / "taught"
+    first, *rest = read_corpus_trees(own_school / "gold")
+    write_corpus([mislabelled(first), *rest], own_school / "gold/sample.spacy")
+    (own_school / "text/sotu/data/1990.txt").write_text(f"{SPEECH} We left.")
+    status, _, messages = cli(*teach_command(own_school, taught))
+    assert status == 0 and messages.count("words/s") == 2
+    kept = read_corpus_trees(taught / "gold")
+    assert mislabelled(first) in kept and first not in kept and len(kept) == 1 + len(rest)
+    assert "We left . " in [example.reference.text for example in examples_in(taught / "text")]
+
+
+def test_teaching_again_restores_lost_vectors(own_school, cli):
+    lost = next(own_school.glob("taught/gold/*/sample.npy"))
+    vectors = lost.read_bytes()
+    lost.unlink()
+    assert cli(*teach_command(own_school, own_school / "taught"))[0] == 0
+    assert lost.read_bytes() == vectors
+
+
+def test_trees_that_have_left_the_treebanks_are_not_taught_on(own_school, cli):
+    (own_school / "gold/sample.spacy").rename(own_school / "gold/renamed.spacy")
+    status, _, messages = cli(*teach_command(own_school, own_school / "taught"))
+    assert status == 1 and "sample.spacy: its trees are no longer in" in messages
+
+
+def test_a_treebank_under_any_name_reaches_the_student(own_school, cli):
+    (own_school / "gold/sample.spacy").rename(treebank := own_school / "train.bin")
+    assert cli(*teach_command(own_school, own_school / "new", gold=treebank))[0] == 0
+    assert len(examples_in(own_school / "new")) == len(read_corpus_trees(treebank)) + 3
 
 
 @pytest.mark.parametrize("share, is_right", [(1.0, True), (0.0, False)])

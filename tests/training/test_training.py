@@ -10,7 +10,7 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as spacy_train
 from support import DOGS, ROOT, SAID, gold_doc, small_config
 
-from spacy_delim import NotParsedError, Pattern, Tree, read_trees
+from spacy_delim import DelimError, NotParsedError, Pattern, Tree, read_trees
 from spacy_delim.pipeline.alignment import training_targets
 from spacy_delim.pipeline.scoring import TreeScorer
 from spacy_delim.training import augment, derivation, loop
@@ -185,6 +185,12 @@ def test_an_epoch_that_repeats_sentences_never_repeats_a_doc(sample_corpus):
     epoch = list(corpus(spacy.blank("en")))
     assert len({id(example.predicted) for example in epoch}) == len(epoch) > 3 * 65
     assert all(example.reference._.trees[0] for example in epoch)
+
+
+@pytest.mark.parametrize("share", [-0.5, float("inf"), float("nan")])
+def test_a_share_that_cannot_be_drawn_is_refused(sample_corpus, share):
+    with pytest.raises(DelimError, match=f"the share of sample is {share}"):
+        TreeCorpus(sample_corpus, shares={"sample": share})
 
 
 STATEMENT = (
