@@ -1,10 +1,12 @@
 """Pretrained weights, from a folder or the Hugging Face hub."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy
 
+from ..errors import DelimError
 from ..extras import require
 from ..ml.word_features import NO_PIECE, PIECE_SCALE
 
@@ -12,13 +14,34 @@ from ..ml.word_features import NO_PIECE, PIECE_SCALE
 def load_transformer(name: str, layers: int | None) -> tuple[Any, ...]:
     """The arguments of `ml.transformer.from_hugging_face`."""
     require("transformers", "transformers", "a pretrained transformer")
-    from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoTokenizer
 
+    if layers is not None and layers < 0:
+        raise DelimError(f"layers is how many of {name} to keep, or null for all, not {layers}")
     tokenizer: Any = AutoTokenizer.from_pretrained(name)
-    model = AutoModel.from_pretrained(name, **({"num_hidden_layers": layers} if layers else {}))
+    model = _load_model(name, {"num_hidden_layers": layers} if layers else {})
     state = {key: value.float().numpy().copy() for key, value in model.state_dict().items()}
     specials = [tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id]
     return model.config.to_dict(), state, tokenizer.backend_tokenizer.to_str(), specials
+
+
+def _load_model(name: str, settings: dict[str, Any]) -> Any:
+    from transformers import AutoModel, logging
+
+    # The library lists every layer and head that is left out on purpose, which buries a real lack.
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        model, report = AutoModel.from_pretrained(name, output_loading_info=True, **settings)
+    finally:
+        logging.set_verbosity(verbosity)
+    if lacking := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        warnings.warn(
+            f"{name} lacks {len(lacking)} of the encoder's weights, such as {lacking[0]}, so they "
+            "start untrained. Is `layers` more than the model has?",
+            stacklevel=1,
+        )
+    return model
 
 
 def load_pieces(name: str, width: int) -> tuple[str, numpy.ndarray]:
