@@ -62,6 +62,8 @@ def train(
     position = checkpoints.restore(output, nlp, optimizer, identity)
     if position.step:
         log(f"Resuming after step {position.step}")
+    if position.batch and not workers:
+        log(f"Passing over {position.batch:,} batches, which takes minutes in a large corpus")
     for _ in range(position.step):
         optimizer.step_schedules()
     drawn: Generator[tuple[Position, Any], None, None] = (

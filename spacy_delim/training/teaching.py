@@ -60,6 +60,7 @@ def teach(
     for file in sorted(set(output.glob("gold/*/*.spacy")) - {part.path for part in gold}):
         cause = f"its trees are no longer in {treebanks}; delete it or give a new folder"
         raise InputError(str(file), None, cause)
+    log("Splitting the text into sentences, which takes minutes for millions of words")
     parts = [*gold, *_text_parts(text, output, genres, n_parts)]
     parts = sorted(filterfalse(_is_up_to_date, parts), key=lambda part: part.path.parent)
     sizes = [sum(map(len, part.sentences)) for part in parts]

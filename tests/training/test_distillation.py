@@ -89,6 +89,7 @@ def test_teaching_goes_on_where_it_stopped_but_not_with_another_teacher(
     lost.unlink()
     status, _, messages = cli(*teach_command(school, output), "--workers", 2)
     assert status == 0 and messages.count("words/s") == 1 and read_corpus_trees(lost) == trees
+    assert messages.index("Splitting the text") < messages.index("still to be read")
     status, _, messages = cli(*teach_command(school, output, "en_fast"))
     assert status == 1 and "another teacher" in messages
 

@@ -68,6 +68,7 @@ def test_a_resumed_run_ends_with_the_weights_and_optimizer_of_an_unbroken_one(
         loop.train(config_of(sample_corpus, training__dropout=0.3, **settings), broken, print)
     loop.train(config, broken, messages.append)
     assert "Resuming after step 3" in messages and "Resuming after step 9" in messages
+    assert sum(message.startswith("Passing over") for message in messages) == 2
     assert weights_of(broken) == weights_of(tmp_path / "whole")
     ours, theirs = (
         dict(numpy.load(folder / "checkpoint" / "optimizer.npz"))
