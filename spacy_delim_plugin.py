@@ -4,7 +4,7 @@ spaCy imports this for each pipeline of each program. It therefore stands outsid
 imports nothing from it until a name is used.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -228,7 +228,7 @@ def make_deriving_augmenter(level: float = 1.0) -> Callable:
 
 
 @registry.batchers("spacy-delim.batch_by_length.v1")
-def make_batcher(size: int, buffer: int = 2000) -> Callable:
+def make_batcher(size: int | Iterable[float], buffer: int = 2000) -> Callable:
     from spacy_delim.training.corpus import batch_by_length
 
     return partial(batch_by_length, size=size, buffer=buffer)

@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import accumulate
+from itertools import accumulate, cycle
 from pathlib import Path
 from typing import Any
 
@@ -162,12 +162,18 @@ def _taught(stored: StoredVectors, make: Callable[[], Example], start: int, end:
     return example
 
 
-def batch_by_length(examples: Iterable[Any], *, size: int, buffer: int) -> Iterator[list[Any]]:
-    """Batches of about `size` padded words and similar length, in random order."""
-    for pool in minibatch(examples, buffer):
+def batch_by_length(
+    examples: Iterable[Any], *, size: int | Iterable[float], buffer: int
+) -> Iterator[list[Any]]:
+    """Batches of about `size` padded words and similar length, in random order.
+
+    A schedule of sizes takes one step for each buffer, as in `spacy.batch_by_padded.v1`.
+    """
+    sizes = cycle([size] if isinstance(size, int) else size)
+    for pool, limit in zip(minibatch(examples, buffer), sizes):
         batches: list[list[Any]] = [[]]
         for example in sorted(pool, key=len):
-            if batches[-1] and len(example) * (len(batches[-1]) + 1) > size:
+            if batches[-1] and len(example) * (len(batches[-1]) + 1) > limit:
                 batches.append([])
             batches[-1].append(example)
         random.shuffle(batches)

@@ -63,7 +63,7 @@ def train(
     if position.step:
         log(f"Resuming after step {position.step}")
     if position.batch and not workers:
-        log(f"Passing over {position.batch:,} batches, which takes minutes in a large corpus")
+        log("Passing over the batches already used, which takes minutes in a large corpus")
     for _ in range(position.step):
         optimizer.step_schedules()
     drawn: Generator[tuple[Position, Any], None, None] = (

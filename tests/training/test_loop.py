@@ -27,6 +27,7 @@ SHORT = {
     f"{ENCODER}hidden": 16,
     f"{ENCODER}rows": 512,
 }
+GROWING = {"@schedules": "compounding.v1", "start": 100, "stop": 300, "compound": 1.1}
 ACTIONS = {}
 
 
@@ -51,8 +52,9 @@ def weights_of(folder):
     [
         {"components__delimiter_parser__explore": 0.5, "training__optimizer__use_averages": True},
         {"training__max_epochs": 0, "training__optimizer__muon": False},
+        {"training__batcher__size": GROWING},
     ],
-    ids=["streamed", "held"],
+    ids=["streamed", "held", "scheduled batch sizes"],
 )
 def test_a_resumed_run_ends_with_the_weights_and_optimizer_of_an_unbroken_one(
     sample_corpus, tmp_path, monkeypatch, settings

@@ -14,7 +14,12 @@ from spacy_delim import DelimError, NotParsedError, Pattern, Tree, read_trees
 from spacy_delim.pipeline.alignment import training_targets
 from spacy_delim.pipeline.scoring import TreeScorer
 from spacy_delim.training import augment, derivation, loop
-from spacy_delim.training.corpus import TreeCorpus, example_with_gold_tokens, write_corpus
+from spacy_delim.training.corpus import (
+    TreeCorpus,
+    batch_by_length,
+    example_with_gold_tokens,
+    write_corpus,
+)
 from spacy_delim.training.ordinary import to_ordinary_english
 from spacy_delim.transitions import BUILT_IN
 
@@ -176,6 +181,14 @@ def test_a_reference_without_trees_is_an_error(nlp):
 )
 def test_augmentation(change, before, after):
     assert str(change(Tree.from_string(before))) == after
+
+
+@pytest.mark.parametrize(
+    "size, lengths", [(4, [2] * 6), ([4.5, 8], [2, 2, 4, 2, 2])], ids=["fixed", "scheduled"]
+)
+def test_a_batch_is_as_large_as_its_buffer_allows(size, lengths):
+    batches = batch_by_length([["two", "words"]] * 12, size=size, buffer=4)
+    assert list(map(len, batches)) == lengths
 
 
 def test_an_epoch_that_repeats_sentences_never_repeats_a_doc(sample_corpus):
