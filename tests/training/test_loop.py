@@ -89,6 +89,8 @@ def test_a_resumed_run_ends_with_the_weights_and_optimizer_of_an_unbroken_one(
         ("paths__dev", None, "corpora.dev has no path"),
         ("paths__params", "nothing.prm", "nothing.prm"),
         ("training__max_epochs", 3, "max_steps"),
+        ("training__optimizer__learn_rate", GROWING, "optimizer.learn_rate must be a number"),
+        ("training__optimizer__weight_decay", GROWING, "optimizer.weight_decay must be a number"),
     ],
 )
 def test_a_fault_is_found_before_the_first_step(
@@ -99,6 +101,20 @@ def test_a_fault_is_found_before_the_first_step(
     monkeypatch.setattr(loop, "_step", lambda *args: pytest.fail("it took a step"))
     with pytest.raises(DelimError, match=message):
         loop.train(config_of(sample_corpus, **{key: value}), tmp_path, print)
+
+
+def test_thincs_adam_follows_a_schedule(sample_corpus, tmp_path, monkeypatch):
+    config, rates, step = config_of(sample_corpus, training__max_steps=3), [], loop._step
+    rising = {"@schedules": "compounding.v1", "start": 0.001, "stop": 1.0, "compound": 2.0}
+    config["training"]["optimizer"] = {"@optimizers": "Adam.v1", "learn_rate": rising}
+
+    def watched(nlp, batch, settings, position):
+        rates.append(settings["optimizer"].learn_rate)
+        return step(nlp, batch, settings, position)
+
+    monkeypatch.setattr(loop, "_step", watched)
+    loop.train(config, tmp_path, print)
+    assert rates == pytest.approx([0.001, 0.002, 0.004])
 
 
 def test_unused_settings_progress_and_an_earlier_model_are_reported(
