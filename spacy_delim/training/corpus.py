@@ -163,13 +163,13 @@ def _taught(stored: StoredVectors, make: Callable[[], Example], start: int, end:
 
 
 def batch_by_length(
-    examples: Iterable[Any], *, size: int | Iterable[float], buffer: int
+    examples: Iterable[Any], *, size: float | Iterable[float], buffer: int
 ) -> Iterator[list[Any]]:
     """Batches of about `size` padded words and similar length, in random order.
 
     A schedule of sizes takes one step for each buffer, as in `spacy.batch_by_padded.v1`.
     """
-    sizes = cycle([size] if isinstance(size, int) else size)
+    sizes = cycle(size if isinstance(size, Iterable) else [size])
     for pool, limit in zip(minibatch(examples, buffer), sizes):
         batches: list[list[Any]] = [[]]
         for example in sorted(pool, key=len):

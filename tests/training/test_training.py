@@ -184,7 +184,9 @@ def test_augmentation(change, before, after):
 
 
 @pytest.mark.parametrize(
-    "size, lengths", [(4, [2] * 6), ([4.5, 8], [2, 2, 4, 2, 2])], ids=["fixed", "scheduled"]
+    "size, lengths",
+    [(4, [2] * 6), (4.0, [2] * 6), ([4.5, 8], [2, 2, 4, 2, 2])],
+    ids=["fixed", "float", "scheduled"],
 )
 def test_a_batch_is_as_large_as_its_buffer_allows(size, lengths):
     batches = batch_by_length([["two", "words"]] * 12, size=size, buffer=4)
