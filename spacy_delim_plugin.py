@@ -245,11 +245,13 @@ def make_optimizer(
     use_averages: bool = False,
     grad_clip: float = 1.0,
 ) -> Any:
+    settings = dict(locals())
     from spacy_delim.extras import require
 
     require("torch", "train", "training")
-    from spacy_delim.training.optimizer import ParserOptimizer, learning_rates
+    from spacy_delim.training.optimizer import ParserOptimizer, learning_rates, refuse_schedules
 
+    refuse_schedules(settings)
     return ParserOptimizer(
         learning_rates(learn_rate, warmup_steps, total_steps),
         transformer_scale=transformer_scale,

@@ -22,7 +22,6 @@ def check_config(config: Config, output: Path, log: Callable[[str], None]) -> No
         raise DelimError("set training.max_steps, and leave training.max_epochs at -1 or 0")
     if training["eval_frequency"] <= 0:
         raise DelimError("training.eval_frequency must be at least 1")
-    _check_optimizer(training["optimizer"])
     try:
         output.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=output).close()
@@ -30,17 +29,6 @@ def check_config(config: Config, output: Path, log: Callable[[str], None]) -> No
         raise InputError(str(output), None, f"cannot write there: {error.strerror}") from None
     for remark in (*_check_readers(given), *_unused_settings(given, training)):
         log(f"warning: {remark}")
-
-
-def _check_optimizer(optimizer: dict[str, Any]) -> None:
-    if optimizer.get("@optimizers") != "spacy-delim.optimizer.v1":
-        return
-    for key, value in optimizer.items():
-        if isinstance(value, dict) and "@schedules" in value:
-            raise DelimError(
-                f"training.optimizer.{key} must be a number: spacy-delim.optimizer.v1 has a "
-                "schedule of its own. Adam.v1 takes any."
-            )
 
 
 def _check_readers(given: Config) -> Iterator[str]:

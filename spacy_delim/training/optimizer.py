@@ -4,7 +4,7 @@ import gc
 import operator
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy
@@ -12,7 +12,7 @@ import torch
 from thinc.api import Model, Optimizer, PyTorchShim, xp2torch
 from torch.optim.adamw import adamw
 
-from ..errors import DivergedError
+from ..errors import DelimError, DivergedError
 from ..ml import transformer
 from .layers.tape import fast_dtype
 
@@ -30,6 +30,15 @@ def learning_rates(peak: float, warmup_steps: int, total_steps: int | str) -> It
     end = total_steps + 1 if isinstance(total_steps, int) else sys.maxsize
     for step in range(end):
         yield peak * min((step + 1) / (warmup_steps + 1), 1, (1 - step / end) / _DECAY)
+
+
+def refuse_schedules(settings: dict[str, Any]) -> None:
+    for key, value in settings.items():
+        if callable(value) or (isinstance(value, Iterable) and not isinstance(value, str)):
+            raise DelimError(
+                f"training.optimizer.{key} must be a number: spacy-delim.optimizer.v1 has a "
+                "schedule of its own. Adam.v1 takes any."
+            )
 
 
 class _State(NamedTuple):

@@ -10,6 +10,7 @@ import pytest
 import spacy
 import torch
 from spacy.tokens import DocBin
+from spacy.training.initialize import init_nlp
 from support import ROOT, small_config
 from thinc.api import Model, PyTorchWrapper
 
@@ -101,6 +102,12 @@ def test_a_fault_is_found_before_the_first_step(
     monkeypatch.setattr(loop, "_step", lambda *args: pytest.fail("it took a step"))
     with pytest.raises(DelimError, match=message):
         loop.train(config_of(sample_corpus, **{key: value}), tmp_path, print)
+
+
+def test_spacy_train_refuses_a_schedule_in_our_optimizer_too(sample_corpus):
+    config = config_of(sample_corpus, training__optimizer__learn_rate=GROWING)
+    with pytest.raises(DelimError, match=r"optimizer\.learn_rate must be a number"):
+        init_nlp(config)
 
 
 def test_thincs_adam_follows_a_schedule(sample_corpus, tmp_path, monkeypatch):
