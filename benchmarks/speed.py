@@ -68,7 +68,7 @@ def contestants(args):
     return {name: found[name] for name in found if not args.only or name in args.only}
 
 
-def run_round(name, command, text, twenty_words):
+def run_round(name, command, whole_text, text, twenty_words):
     process = Process(*command)
     figures = {"start (s)": process.start_up, "words/s": process.ask("throughput", text)}
     figures["latency (ms)"] = process.ask("latency", twenty_words)
@@ -83,8 +83,9 @@ def run_round(name, command, text, twenty_words):
     extras = {
         "en_fast": ["n_process", "long_sentences", "walking"],
         "en_fast, greedy": ["decoding_share"],
+        "en_accurate": ["n_process"],
     }
-    figures |= {measure: process.ask(measure, text) for measure in extras.get(name, [])}
+    figures |= {measure: process.ask(measure, whole_text) for measure in extras.get(name, [])}
     process.close()
     return figures
 
@@ -124,7 +125,7 @@ def main():
             if not is_quick and args.slow_rounds is not None and number >= args.slow_rounds:
                 continue
             samples = (text, twenty_words) if is_quick else (text[:: args.every], twenty_words[:5])
-            figures = run_round(name, command, *samples)
+            figures = run_round(name, command, text, *samples)
             print(name, figures, file=sys.stderr)
             for measure, value in figures.items():
                 results[name][measure].append(value)
