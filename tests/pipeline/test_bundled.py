@@ -16,13 +16,7 @@ TEXTS = [json.loads(line) for line in (CASES / "texts.jsonl").read_text().splitl
 BLUNDERS = [json.loads(line) for line in (CASES / "blunders.jsonl").read_text().splitlines()]
 MISPARSED = {
     "en_fast": {"The network call times out after a minute.", "To camp is forbidden here."},
-    "en_accurate": {
-        "Which shop sells stamps?",
-        "Which Apollo crew member stayed in orbit?",
-        "The network call times out after a minute.",
-        "To camp is forbidden here.",
-        "May Anna borrow the ladder?",
-    },
+    "en_accurate": set(),
 }
 SAMPLE = (ROOT / "assets" / "sample.txt").read_text().splitlines()
 
@@ -114,7 +108,7 @@ def test_confidence_is_lower_for_a_harder_sentence(either_nlp):
     easy, hard = either_nlp(
         "The cat sleeps. Old man the of boats saw with her duck fly by times."
     ).sents
-    assert hard._.confidence < 0.5 < easy._.confidence
+    assert hard._.confidence < 0.3 < easy._.confidence
     assert all(0 <= span._.confidence <= 1 for span in hard._.constituents)
 
 

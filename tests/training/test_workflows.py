@@ -194,7 +194,7 @@ def test_every_treebank_tree_survives_oracle_then_build(treebanks, name, n_trees
     assert (count, len(reader.malformed)) == (n_trees, n_malformed)
 
 
-@pytest.mark.parametrize("model, floor", [("en_fast", 0.9), ("en_accurate", 0.91)])
+@pytest.mark.parametrize("model, floor", [("en_fast", 0.9), ("en_accurate", 0.92)])
 def test_the_bundled_models_keep_their_accuracy_on_dev(treebanks, model, floor):
     from spacy_delim.doc.gold import doc_from_trees
     from spacy_delim.training.corpus import example_with_gold_tokens
