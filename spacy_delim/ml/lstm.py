@@ -11,7 +11,8 @@ from numpy import ndarray
 from thinc.api import Model
 
 from .lstm_kernels import run_steps
-from .products import INT8, dense, rounded
+from .pair_kernels import TILE_ROWS, pairs_pay
+from .products import INT8, dense, paired, rounded
 from .row_kernels import add_and_normalize
 
 EPSILON = 1e-5
@@ -81,35 +82,44 @@ def _recur(
     model: Model, block: int, inputs: ndarray, places: ndarray, schedule: Schedule
 ) -> ndarray:
     """(words, 2, hidden) states, given (rows, 2, gates) inputs and each place's row in them."""
-    matrices, scales, levels = _recurrent_weights(model, block)
-    bounds, hidden = schedule.bounds, matrices.shape[1]
+    matrices, panels, scales, levels = _recurrent_weights(model, block)
+    bounds, hidden = schedule.bounds, scales.shape[1] // _N_GATES
     states = numpy.empty((bounds[-1], 2, hidden), "float32")
     counts = numpy.diff(bounds)
-    n_wide = int((counts > _NARROW).sum())
+    n_rows = -(-counts[0] // TILE_ROWS) * TILE_ROWS
+    n_wide = int((counts > _NARROW).sum()) if matrices.size else 0
     for side in range(2):
-        carried = numpy.zeros((2, counts[0], hidden), "float32")  # last states, then cells
-        gates = numpy.zeros((counts[0], _N_GATES * hidden), "float32")
-        weights = (matrices[side], scales[side], levels)
-        data = (inputs, side, places[side], schedule.words[side], bounds, gates, carried, states)
+        carried = numpy.zeros((2, n_rows, hidden), "float32")  # last states, then cells
+        whole = numpy.zeros((n_rows, hidden), "int16")  # the last states, for the panels
+        gates = numpy.zeros((n_rows, _N_GATES * hidden), "float32")
+        weights = (matrices[side], panels[side], scales[side], levels)
+        data = (inputs, side, places[side], schedule.words[side], bounds)
+        buffers = (gates, carried, whole, states)
         for t, count in enumerate(counts[:n_wide].tolist()):
             if t:
                 numpy.matmul(carried[0, :count], matrices[side], out=gates[:count])
-            run_steps(t, t + 1, False, *weights, *data)
-        run_steps(n_wide, len(counts), True, *weights, *data)
+            run_steps(t, t + 1, False, *weights, *data, *buffers)
+        run_steps(n_wide, len(counts), bool(matrices.size), *weights, *data, *buffers)
     return states
 
 
-def _recurrent_weights(model: Model, block: int) -> tuple[ndarray, ndarray, float]:
-    """(2, hidden, gates) matrices, (2, gates) scales, and the levels to round states to, or 0.
+def _recurrent_weights(model: Model, block: int) -> tuple[ndarray, ndarray, ndarray, float]:
+    """(2, hidden, gates) matrices or else their panels, (2, gates) scales, and the levels to round
+    states to, or 0.
 
-    The steps are too small for int8 to pay. An int8 model has them in float32, but in whole
-    numbers, so that their sums are exact too, in whatever order BLAS takes them.
+    The steps are too small for int8 to pay. An int8 model has them in whole numbers all the same,
+    so that the sums are exact: in pairs, or in float32 in whatever order BLAS takes them.
     """
     recurrent = model.get_param(f"recurrent{block}")
     _, n_gates, hidden = recurrent.shape
+    matrices, panels = numpy.empty((2, 0, 0), "float32"), numpy.empty((2, 0, 0, 0, 0), "int16")
     if not model.attrs.get(INT8):
-        return recurrent.transpose(0, 2, 1).copy(), numpy.ones((2, n_gates), "float32"), 0.0
+        return recurrent.transpose(0, 2, 1).copy(), panels, numpy.ones((2, n_gates), "float32"), 0.0
     whole, scales = rounded(recurrent)
     levels = float(_EXACT // (hidden * 128))
-    matrices = whole.reshape(hidden, 2, n_gates).transpose(1, 0, 2).astype("float32", order="C")
-    return matrices, scales.reshape(2, n_gates) / numpy.float32(levels), levels
+    if pairs_pay(hidden):
+        panels = paired(whole)
+        panels = panels.reshape(2, -1, *panels.shape[1:])
+    else:
+        matrices = whole.reshape(hidden, 2, n_gates).transpose(1, 0, 2).astype("float32", order="C")
+    return matrices, panels, scales.reshape(2, n_gates) / numpy.float32(levels), levels

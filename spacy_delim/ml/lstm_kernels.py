@@ -1,9 +1,10 @@
-"""The compiled steps of an LSTM. Products for many sentences at once are left to BLAS."""
+"""The compiled steps of an LSTM. Products in float32 for many sentences are left to BLAS."""
 
 import numpy
-from numpy import float32, ndarray
+from numpy import float32, int32, ndarray
 
 from ..compiling import compiled, internal
+from .pair_kernels import multiply_pairs
 
 _HALF = float32(0.5)
 _SATURATED = float32(6.29)  # where the approximation of tanh reaches 1
@@ -31,6 +32,7 @@ def run_steps(
     last_step: int,
     multiply: bool,
     matrix: ndarray,
+    panels: ndarray,
     scales: ndarray,
     levels: float,
     inputs: ndarray,
@@ -40,15 +42,20 @@ def run_steps(
     bounds: ndarray,
     gates: ndarray,
     carried: ndarray,
+    whole: ndarray,
     states: ndarray,
 ) -> None:
     """Take some steps in one direction. `lstm._recur` describes the arrays.
 
-    Unless `multiply` is set, `gates` comes with the product of the last states and the matrix.
+    The last states are multiplied by the `panels`, if there are any, or by the matrix, if
+    `multiply` is set. Otherwise `gates` comes with that product.
     """
-    size = len(matrix)
+    size = states.shape[2]
     for t in range(first_step, last_step):
-        for i in range(bounds[t + 1] - bounds[t]):
+        count = bounds[t + 1] - bounds[t]
+        if len(panels):
+            multiply_pairs(whole, count, panels, gates)
+        for i in range(count):
             place = bounds[t] + i
             own, last, cell = gates[i], carried[0, i], carried[1, i]
             given, state = inputs[rows[place], side], states[words[place], side]
@@ -63,6 +70,9 @@ def run_steps(
                 state[k] = _tanh(cell[k]) * _sigmoid(leave[k])
             for k in range(size):
                 last[k] = numpy.rint(state[k] * float32(levels)) if levels else state[k]
+            if len(panels):
+                for k in range(size):
+                    whole[i, k] = int32(last[k])
 
 
 @internal

@@ -14,6 +14,7 @@ import numpy
 from numpy import ndarray
 from thinc.api import Model
 
+from .pair_kernels import as_panels
 from .row_kernels import restore_sums, round_inputs
 
 INT8 = "int8"  # the attribute of a layer that predicts in int8. Training clears it.
@@ -23,6 +24,7 @@ LEVELS = 63
 TABLE, TABLE_SCALES = "hashed", "hashed_scales"  # a parameter, and an attribute
 
 _rounded: dict[int, tuple[ndarray, ndarray]] = {}
+_paired: dict[int, ndarray] = {}
 
 
 def dense(model: Model, x: Any, weights: str, bias: str | None = None) -> Any:
@@ -54,6 +56,14 @@ def rounded(matrix: ndarray) -> tuple[ndarray, ndarray]:
         _rounded[id(matrix)] = numpy.ascontiguousarray(levels.T), scales.ravel()
         weakref.finalize(matrix, _rounded.pop, id(matrix), None)
     return _rounded[id(matrix)]
+
+
+def paired(levels: ndarray) -> ndarray:
+    """The panels of whole numbers from `rounded`, kept as long as those live."""
+    if id(levels) not in _paired:
+        _paired[id(levels)] = as_panels(levels)
+        weakref.finalize(levels, _paired.pop, id(levels), None)
+    return _paired[id(levels)]
 
 
 def table_rows(model: Model, rows: ndarray) -> Any:

@@ -43,6 +43,16 @@ def test_in_int8_a_sentence_gets_the_very_same_bits_in_any_batch(name):
     assert 0 < numpy.linalg.norm(numpy.vstack(together) - exact) < 0.15 * numpy.linalg.norm(exact)
 
 
+@pytest.mark.parametrize("name", ["en_fast", "en_accurate"])
+@pytest.mark.parametrize("n_sentences", [1, 3, 4, 5, 20])
+def test_steps_in_pairs_give_the_very_same_bits_as_in_float32(name, n_sentences, monkeypatch):
+    encoder, found = encoder_of(name, True), []
+    for in_pairs in (True, False):
+        monkeypatch.setattr("spacy_delim.ml.lstm.pairs_pay", lambda _, answer=in_pairs: answer)
+        found.append(numpy.vstack(encoder.predict(SENTENCES[:n_sentences])))
+    assert (found[0] == found[1]).all()
+
+
 def test_a_table_that_stays_rounded_gives_the_same_bits_as_in_float32():
     encoder = encoder_of("en_fast", True)
     assert encoder.get_param(products.TABLE).dtype == "int8"
