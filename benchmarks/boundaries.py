@@ -1,13 +1,15 @@
 """F1 of the sentence boundaries inside paragraphs, on dev texts, and the cost of finding them."""
 
 import argparse
+import gc
 import time
 from pathlib import Path
 
 import spacy
+from speed import spread
 
-from spacy_delim.ml import boundaries
-from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.ml import boundaries, encoder
+from spacy_delim.pipeline.loading import load_pipeline, parser_of
 from spacy_delim.pipeline.segmentation import Text, sentence_lengths
 from spacy_delim.training.sentences.gold import (
     conllu_passages,
@@ -43,13 +45,20 @@ def main():
 
     nlp, texts = load_pipeline("en_fast"), [passage.text for passage in sets["masc"]]
     nlp("Warm up.")
-    boundaries._describe.cache_clear()
-    seconds = []
-    for job in (segment, lambda docs: list(nlp.pipe(docs))):
-        docs, started = list(map(nlp.make_doc, texts)), time.process_time()
+
+    def seconds(job):
+        docs = list(map(nlp.make_doc, texts))
+        # Neither job may profit from words that the other has met, or pay for its garbage.
+        boundaries._describe.cache_clear()
+        encoder._describer(vocabulary).cache_clear()
+        gc.collect()
+        started = time.process_time()
         job(docs)
-        seconds.append(time.process_time() - started)
-    print(f"share of en_fast's time: {seconds[0] / seconds[1]:.1%}")
+        return time.process_time() - started
+
+    vocabulary = parser_of(nlp)._network.core.get_ref("tok2vec").attrs["piece_vocabulary"]
+    shares = [100 * seconds(segment) / seconds(lambda d: list(nlp.pipe(d))) for _ in range(7)]
+    print(f"share of en_fast's time (%): {spread(shares)}")
 
 
 if __name__ == "__main__":
