@@ -23,6 +23,7 @@ _FIRST_LLVM = (20,)
 
 def pairs_pay(hidden: int) -> bool:
     """Whether an LSTM of this size fills whole tiles, and the instruction is at hand."""
+    # A size of 4 fills tiles too, but the levels of its states would overflow 16 bits.
     return _ON_X86 and binding.llvm_version_info >= _FIRST_LLVM and hidden % 8 == 0
 
 

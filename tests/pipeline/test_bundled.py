@@ -108,7 +108,7 @@ def test_confidence_is_lower_for_a_harder_sentence(either_nlp):
     easy, hard = either_nlp(
         "The cat sleeps. Old man the of boats saw with her duck fly by times."
     ).sents
-    assert hard._.confidence < 0.3 < easy._.confidence
+    assert hard._.confidence < 0.3 and easy._.confidence > 0.5
     assert all(0 <= span._.confidence <= 1 for span in hard._.constituents)
 
 
