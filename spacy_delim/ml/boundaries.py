@@ -18,6 +18,7 @@ N_ROWS = 1 << 14
 N_SPELLING_FEATURES = 4
 DILATIONS = (1, 2, 4, 1)  # together they see eight words on either side
 PADDING = max(DILATIONS)
+_WINDOW = 1024  # places at a time, so that their vectors stay in the processor's cache
 
 # The first rows of the table describe a word's place, and the others its spelling.
 _TOUCHING, _SPACE, _SPACES, _NEW_LINE, _FIRST, _LAST = range(6)
@@ -132,7 +133,15 @@ def bundled_weights() -> dict[str, ndarray]:
 def score_starts(weights: Mapping[str, ndarray], paragraphs: Sequence[Paragraph]) -> ndarray:
     """For each word of the paragraphs, the logit that it starts a sentence."""
     features, places = describe(paragraphs)
-    x = numpy.zeros((places[-1] + 1 + PADDING, weights["table"].shape[1]), "float32")
-    mask = numpy.zeros((len(x), 1), "float32")
-    x[places], mask[places] = sum(weights["table"][rows] for rows in features.T), 1
-    return convolve(weights, x, mask)[places]
+    size, margin = places[-1] + 1 + PADDING, sum(DILATIONS)
+    rows, mask = numpy.zeros((features.shape[1], size), int), numpy.zeros((size, 1), "float32")
+    rows[:, places], mask[places] = features.T, 1
+    logits = []
+    for start in range(0, size, _WINDOW):
+        seen = slice(max(0, start - margin), start + _WINDOW + margin)
+        x = weights["table"].take(rows[0, seen], 0)
+        for own in rows[1:, seen]:
+            x += weights["table"].take(own, 0)
+        x *= mask[seen]
+        logits.append(convolve(weights, x, mask[seen])[start - seen.start :][:_WINDOW])
+    return numpy.concatenate(logits)[places]

@@ -5,6 +5,7 @@ import spacy
 from spacy.tokens import Doc
 from support import CASES
 
+from spacy_delim.ml import boundaries
 from spacy_delim.pipeline.segmentation import MAX_TOKENS
 from spacy_delim.training.sentences.gold import conllu_passages, score_boundaries
 
@@ -35,6 +36,18 @@ def test_sentence_boundaries(nlp, sentences):
 def test_all_but_a_few_of_the_hard_kinds(nlp):
     wrong = [sentences for sentences in KINDS if cut(nlp, "".join(sentences)) != sentences]
     assert len(wrong) <= 3, wrong
+
+
+@pytest.mark.parametrize("window", [1, 5, 64])
+def test_scores_do_not_depend_on_where_the_windows_fall(monkeypatch, window):
+    texts = [" ".join(sentences).split() for sentences in KINDS]
+    paragraphs = [boundaries.Paragraph(words, [" "] * len(words)) for words in texts]
+
+    def scores(size):
+        monkeypatch.setattr(boundaries, "_WINDOW", size)
+        return boundaries.score_starts(boundaries.bundled_weights(), paragraphs)
+
+    assert scores(window) == pytest.approx(scores(10**6), abs=1e-4)
 
 
 def test_boundaries_on_web_text(nlp, treebanks):
