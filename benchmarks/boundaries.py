@@ -50,6 +50,7 @@ def main():
         docs = list(map(nlp.make_doc, texts))
         # Neither job may profit from words that the other has met, or pay for its garbage.
         boundaries._describe.cache_clear()
+        boundaries._edges_row.cache_clear()
         encoder._describer(vocabulary).cache_clear()
         gc.collect()
         started = time.process_time()

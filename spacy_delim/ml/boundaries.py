@@ -4,6 +4,7 @@ import struct
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -11,7 +12,7 @@ import numpy
 from numpy import ndarray
 
 from .bundled import MODELS
-from .word_features import clip, normalize, shape_of
+from .word_features import MAX_CHARACTERS, clip, normalize, shape_of
 
 FILE = MODELS / "en_sentences.npz"
 N_ROWS = 1 << 14
@@ -40,33 +41,42 @@ class Paragraph(NamedTuple):
 @lru_cache(maxsize=1 << 15)
 def _describe(word: str) -> bytes:
     """The rows of a word's spelling, and then its kind of mark."""
-    form = normalize(word).translate(_DIGITS)
-    edges = unicodedata.category(form[0]) + unicodedata.category(form[-1])
-    features = (
-        f"w{form.lower()}",
-        f"s{shape_of(form)}",
-        f"e{form[-3:].lower()}",
-        f"c{edges}{form[-1] == '.'}",
-    )
-    rows = [
-        _SPELLING + crc32(f.encode("utf-8", "replace")) % (N_ROWS - _SPELLING) for f in features
-    ]
+    form = normalize(word)
+    if not form.isalpha():
+        form = form.translate(_DIGITS)
     mark = _OPENING if word in "([" else _CLOSING if word in ")]" else int(not word.strip(".!?…"))
-    return _PACK(*rows, mark)
+    return _PACK(
+        _row(f"w{form.lower()}"),
+        _row(f"s{shape_of(form)}"),
+        _row(f"e{form[-3:].lower()}"),
+        _edges_row(form[0], form[-1]),
+        mark,
+    )
+
+
+def _row(feature: str) -> int:
+    return _SPELLING + crc32(feature.encode("utf-8", "replace")) % (N_ROWS - _SPELLING)
+
+
+@lru_cache(maxsize=1 << 12)
+def _edges_row(first: str, last: str) -> int:
+    return _row(f"c{unicodedata.category(first)}{unicodedata.category(last)}{last == '.'}")
 
 
 def describe(paragraphs: Sequence[Paragraph]) -> tuple[ndarray, ndarray]:
     """(words, features) rows of the table, and each word's place among padded paragraphs."""
-    words = [word for paragraph in paragraphs for word in paragraph.words]
-    gaps = [gap for paragraph in paragraphs for gap in paragraph.gaps]
+    words, gaps = (list(chain.from_iterable(column)) for column in zip(*paragraphs))
     sizes = numpy.array([len(paragraph.words) for paragraph in paragraphs])
     owner, here = numpy.repeat(numpy.arange(len(sizes)), sizes), numpy.arange(len(words))
     last = (numpy.cumsum(sizes) - 1)[owner]
     first = last - sizes[owner] + 1
-    spelling = numpy.frombuffer(b"".join(map(_describe, map(clip, words))), "int16")
+    lengths = numpy.fromiter(map(len, words), int, len(words))
+    for i in numpy.flatnonzero(lengths > MAX_CHARACTERS).tolist():
+        words[i] = clip(words[i])
+    spelling = numpy.frombuffer(b"".join(map(_describe, words)), "int16")
     spelling, marks = numpy.hsplit(spelling.reshape(len(words), -1), [N_SPELLING_FEATURES])
     kinds = {gap: _NEW_LINE if has_line_end(gap) else min(len(gap), _SPACES) for gap in set(gaps)}
-    gap = numpy.where(here == first, _FIRST, numpy.array(list(map(kinds.get, gaps))))
+    gap = numpy.where(here == first, _FIRST, numpy.fromiter(map(kinds.get, gaps), int))
     is_stop = marks[:, 0] == _STOPS
     before = numpy.maximum.accumulate(numpy.where(numpy.roll(is_stop, 1), here, first))
     after = numpy.minimum.accumulate(numpy.where(is_stop, here, last)[::-1])[::-1]
@@ -76,7 +86,7 @@ def describe(paragraphs: Sequence[Paragraph]) -> tuple[ndarray, ndarray]:
         _SINCE_STOP + numpy.digitize(here - before, _DISTANCES),
         _UNTIL_STOP + numpy.digitize(after - here, _DISTANCES),
         _ENCLOSED + _enclosed(marks[:, 0], first),
-        *_line_features(numpy.fromiter(map(len, words), int), gap),
+        *_line_features(lengths, gap),
     ]
     return numpy.column_stack([spelling, *features]), here + PADDING * (owner + 1)
 
@@ -115,12 +125,18 @@ def _enclosed(marks: ndarray, first: ndarray) -> ndarray:
 
 def convolve(weights: Mapping[str, Any], x: Any, mask: Any) -> Any:
     """(places,) logits from (places, width) vectors, in NumPy or PyTorch. Padding is zero."""
+    half = mask / 2
     for layer, reach in enumerate(DILATIONS):
         left, middle, right = weights[f"window{layer}"]
-        change = x @ middle + weights[f"bias{layer}"]
+        change = x @ middle
+        change += weights[f"bias{layer}"]
         change[reach:] += x[:-reach] @ left
         change[:-reach] += x[reach:] @ right
-        x = x + change.clip(0, None) * mask
+        active = abs(change)
+        active += change  # twice the ReLU, and faster than NumPy's `clip`
+        active *= half
+        active += x
+        x = active
     return x @ weights["output"] + weights["output_bias"]
 
 
@@ -142,6 +158,7 @@ def score_starts(weights: Mapping[str, ndarray], paragraphs: Sequence[Paragraph]
         x = weights["table"].take(rows[0, seen], 0)
         for own in rows[1:, seen]:
             x += weights["table"].take(own, 0)
-        x *= mask[seen]
-        logits.append(convolve(weights, x, mask[seen])[start - seen.start :][:_WINDOW])
+        kept = mask[seen].repeat(x.shape[1], 1)  # cheaper than to broadcast it in every layer
+        x *= kept
+        logits.append(convolve(weights, x, kept)[start - seen.start :][:_WINDOW])
     return numpy.concatenate(logits)[places]

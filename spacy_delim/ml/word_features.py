@@ -14,7 +14,7 @@ N_FEATURES = 9
 NO_PIECE = 0
 # A table of pieces holds int8. This keeps about four standard deviations of its widest dimension.
 PIECE_SCALE = 1 / 16
-_MAX_CHARACTERS = 40
+MAX_CHARACTERS = 40
 
 _SAME_MARK = str.maketrans(
     {**dict.fromkeys("“”„«»", '"'), **dict.fromkeys("‘’`´", "'"), **dict.fromkeys("‐‑−", "-")}
@@ -26,8 +26,8 @@ _LONG_RUN = re.compile(r"(.)\1{2,}", re.DOTALL)
 
 def clip(word: str) -> str:
     """Both ends of a very long word, so that its cost is bounded."""
-    half = _MAX_CHARACTERS // 2
-    return word if len(word) <= _MAX_CHARACTERS else word[:half] + word[-half:]
+    half = MAX_CHARACTERS // 2
+    return word if len(word) <= MAX_CHARACTERS else word[:half] + word[-half:]
 
 
 def normalize(word: str) -> str:

@@ -18,6 +18,7 @@ from .tokenization import OPENERS
 MAX_TOKENS = 1000
 _CHUNK_WORDS = 2048
 
+_SPACES = numpy.array(["", " "], object)
 _BLANK_LINE = re.compile(r"(\r\n|\n|\r(?!\n))[^\S\r\n]*[\r\n]|[\u2029\f]")
 _FINAL_MARKS = "".join(Sentencizer.default_punct_chars) + "…"
 # The stops of other scripts, such as 。 and ।, which end no abbreviation.
@@ -34,15 +35,17 @@ class Text(NamedTuple):
 def paragraphs_of(text: Text) -> Iterator[tuple[list[int], Paragraph]]:
     """Each paragraph, with its words' places in the Doc."""
     tokens = text.tokens
-    gaps = ["", *map(("", " ").__getitem__, text.doc.to_array(SPACY).tolist())]  # before each token
-    is_word, cuts = numpy.ones(len(tokens), bool), []
+    gaps = ["", *_SPACES[text.doc.to_array(SPACY)].tolist()]  # before each token
+    is_word, cuts = [True] * len(tokens), []
     for i in compress(count(), map(str.isspace, tokens)):
         is_word[i], gaps[i + 1] = False, gaps[i] + tokens[i] + gaps[i + 1]
         if i + 1 < len(tokens) and not tokens[i + 1].isspace() and _BLANK_LINE.search(gaps[i + 1]):
             cuts.append(i)
     for start, end in zip([0, *cuts], [*cuts, len(tokens)]):
-        if places := (start + is_word[start:end].nonzero()[0]).tolist():
-            yield places, Paragraph([tokens[i] for i in places], [gaps[i] for i in places])
+        kept = is_word[start:end]
+        if places := list(compress(range(start, end), kept)):
+            words, before = compress(tokens[start:end], kept), compress(gaps[start:end], kept)
+            yield places, Paragraph(list(words), list(before))
 
 
 def sentence_lengths(texts: Sequence[Text], *, line_ends: bool, english: bool) -> list[list[int]]:
@@ -67,7 +70,7 @@ def _guess(paragraphs: Iterable[Paragraph], line_ends: bool, english: bool) -> I
         logits = score_starts(bundled_weights(), group)
         for paragraph in group:
             starts, logits = logits[: len(paragraph.words)] > 0, logits[len(paragraph.words) :]
-            if not english or not all(map(str.isascii, paragraph.words)):
+            if not english or not "".join(paragraph.words).isascii():
                 _mind_the_marks(paragraph, starts, english)
             starts[_run_ons(paragraph)] = True
             if line_ends:
@@ -91,7 +94,7 @@ def _chunks(paragraphs: Iterable[Paragraph]) -> Iterator[list[Paragraph]]:
 def _run_ons(paragraph: Paragraph) -> list[int]:
     """Where a tokenizer has cut "dogs.they", it has already found a sentence's end."""
     words, gaps = paragraph
-    after_stops = compress(count(1), map(".".__eq__, words[:-1]))
+    after_stops = [i for i, word in enumerate(words[:-1], 1) if word == "."]
     return [
         i
         for i in after_stops
