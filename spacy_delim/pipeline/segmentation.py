@@ -35,7 +35,7 @@ class Text(NamedTuple):
 def paragraphs_of(text: Text) -> Iterator[tuple[list[int], Paragraph]]:
     """Each paragraph, with its words' places in the Doc."""
     tokens = text.tokens
-    gaps = ["", *_SPACES[text.doc.to_array(SPACY)].tolist()]  # before each token
+    gaps = ["", *_SPACES[text.doc.to_array(SPACY).astype(int)].tolist()]  # before each token
     is_word, cuts = [True] * len(tokens), []
     for i in compress(count(), map(str.isspace, tokens)):
         is_word[i], gaps[i + 1] = False, gaps[i] + tokens[i] + gaps[i + 1]
