@@ -94,11 +94,13 @@ def _chunks(paragraphs: Iterable[Paragraph]) -> Iterator[list[Paragraph]]:
 def _run_ons(paragraph: Paragraph) -> list[int]:
     """Where a tokenizer has cut "dogs.they", it has already found a sentence's end."""
     words, gaps = paragraph
-    after_stops = [i for i, word in enumerate(words[:-1], 1) if word == "."]
     return [
         i
-        for i in after_stops
-        if i > 1 and not gaps[i] + gaps[i - 1] and words[i] in OPENERS and words[i - 2].isalpha()
+        for i, before in enumerate(words[1:-1], 2)
+        if before == "."
+        and not gaps[i] + gaps[i - 1]
+        and words[i] in OPENERS
+        and words[i - 2].isalpha()
     ]
 
 
