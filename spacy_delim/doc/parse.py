@@ -46,11 +46,9 @@ class Parse(NamedTuple):
 
     def to_tree(self, words: Sequence[str]) -> Tree:
         tagged = [Tree(tag, word=word) for tag, word in zip(self.tags, words)]
-        tree = assemble(tagged, self.brackets)
-        phrases = [node for node in post_order(tree) if node.children]
-        for node, functions in zip(phrases, self.functions):
-            node.functions = functions
+        tree = assemble(tagged, self.brackets, self.functions)
         if (sure := self.confidence) is not None:
+            phrases = [node for node in post_order(tree) if node.children]
             for node, confidence in zip(tagged + phrases, [*sure.tags, *sure.phrases]):
                 node.confidence = confidence
         return tree

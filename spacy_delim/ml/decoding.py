@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 from ..transitions import get_system
 from ..transitions.search import Derivations, search
 from ..transitions.state import END, START
+from ..trees.parentheses import CLOSING_WORDS, enclose
 from ..trees.tree import Bracket
 from .calibration import phrase_features, sentence_features, tag_features
 from .inventory import Inventory
@@ -73,6 +74,7 @@ def _decode_chunk(
         k=k,
         constraints=[sentence.constraints for sentence in sentences.values()],
     )
+    found = _with_brackets_enclosed(found, list(sentences.values()))
     functions = []
     if inventory.functions:
         logits = score_functions(
@@ -88,6 +90,22 @@ def _decode_chunk(
         for s, a, b, p in zip(found.sentence.tolist(), bounds, bounds[1:], found.log_prob.tolist())
     ]
     return Decoded(candidates, _confidence_features(found, tag_logits, lengths), vectors)
+
+
+def _with_brackets_enclosed(found: Derivations, sentences: Sequence[Sentence]) -> Derivations:
+    bounds, is_kept = found.bounds.tolist(), numpy.ones(len(found.phrases), bool)
+    for number, start, end in zip(found.sentence.tolist(), bounds, bounds[1:]):
+        sentence = sentences[number]
+        if start < end and not CLOSING_WORDS.isdisjoint(sentence.words):
+            kept = enclose(sentence.words, found.phrases[start:end].tolist(), sentence.constraints)
+            rows = start + numpy.array(list(kept))
+            is_kept[start:end] = False
+            is_kept[rows], found.phrases[rows] = True, list(kept.values())
+    return found._replace(
+        bounds=numpy.append(0, is_kept.cumsum())[found.bounds],
+        phrases=found.phrases[is_kept],
+        evidence=found.evidence[is_kept],
+    )
 
 
 def _named(numbers: ndarray, names: dict[str, int]) -> list[str]:

@@ -48,7 +48,7 @@ def best_trees(
     network: Network, sentence: Sentence, k: int, width: int, use_tags: bool
 ) -> list[tuple[Tree, float]]:
     [found] = decode(network.core, network.inventory, [sentence], width=width, k=k)
-    # Under the binary system, several derivations may give one tree.
+    # Several derivations may give one tree: under the binary system, or around a bracket.
     trees: dict[Tree, float] = {}
     for _, tags, brackets, functions, log_prob in found.candidates:
         parse = Parse(len(tags), tags, brackets, None, functions)

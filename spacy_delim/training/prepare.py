@@ -1,12 +1,14 @@
 """From a treebank as it is distributed to corpora for training, choosing and testing."""
 
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ..errors import InputError
 from ..files import atomic_path
+from ..trees.parentheses import with_brackets_enclosed
 from ..trees.reader import TreeReader
+from ..trees.tree import Tree
 from .corpus import SENTENCES_PER_DOC, write_corpus
 from .ordinary import to_ordinary_english
 from .treebanks import LAYOUTS, OPEN_ENGLISH
@@ -38,11 +40,12 @@ def prepare(
     """Write OUTPUT/SPLIT/NAME.spacy for each split."""
     for split, files in LAYOUTS[name](unpacked(folder)).items():
         reader = TreeReader(files, functions=True, skip_malformed=True, encoding=encoding)
-        ordinary = split == "train" and name in OPEN_ENGLISH
+        trees: Iterable[Tree] = reader
+        if split == "train":
+            trees = map(to_ordinary_english, trees) if name in OPEN_ENGLISH else trees
+            trees = map(with_brackets_enclosed, trees)
         path = output / (f"{split}.spacy" if "/" in split else f"{split}/{name}.spacy")
-        count = write_corpus(
-            map(to_ordinary_english, reader) if ordinary else reader, path, SENTENCES_PER_DOC
-        )
+        count = write_corpus(trees, path, SENTENCES_PER_DOC)
         for line in reader.omissions():
             log(line)
         log(f"{path}: {count:,} trees")

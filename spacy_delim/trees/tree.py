@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .escapes import escape
@@ -293,19 +294,21 @@ def leaves(tree: Tree) -> list[Tree]:
     return [node for node in tree.subtrees() if node.word is not None]
 
 
-def assemble(words: Sequence[Tree], brackets: Iterable[Bracket]) -> Tree:
+def assemble(
+    words: Sequence[Tree], brackets: Iterable[Bracket], functions: Iterable[tuple[str, ...]] = ()
+) -> Tree:
     """The inverse of `Tree.brackets`: put tagged words under post-order brackets."""
     stack: list[Tree] = []
     starts: list[int] = []
     shifted = 0
-    for label, start, end in brackets:
+    for (label, start, end), own in zip(brackets, chain(functions, repeat(()))):
         stack.extend(words[shifted:end])
         starts.extend(range(shifted, end))
         shifted = end
         first = len(starts) - 1
         while first > 0 and starts[first] > start:
             first -= 1
-        stack[first:] = [Tree(label, stack[first:])]
+        stack[first:] = [Tree(label, stack[first:], functions=own)]
         del starts[first + 1 :]
     stack.extend(words[shifted:])
     if len(stack) != 1:
