@@ -3,6 +3,7 @@
 import ast
 import os
 import pkgutil
+from importlib.metadata import metadata
 
 import pytest
 from support import ROOT, run_python
@@ -47,6 +48,12 @@ def test_int8_leaves_no_trace_of_onnx_runtimes_telemetry(tmp_path):
     script = "from spacy_delim.ml.products import _session; _session()"
     run_python(script, env=settings | {"HOME": str(tmp_path)})
     assert not list(tmp_path.rglob("*onnxruntime*"))
+
+
+def test_the_metadata_names_every_licence():
+    about = metadata("spacy-delim")
+    assert about["License-Expression"] == "MIT AND CC-BY-4.0 AND Apache-2.0"
+    assert set(about.get_all("License-File")) == {"LICENSE", "LICENSE-APACHE", "NOTICE.md"}
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork, to import spaCy only once")

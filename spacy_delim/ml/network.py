@@ -15,6 +15,7 @@ from .bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_architecture, find_so
 from .calibration import UNCALIBRATED, Calibration
 from .inventory import Inventory
 from .migration import upgrade
+from .notices import write_notices
 from .packing import pack, unpack
 
 FORMAT_VERSION = 2
@@ -153,3 +154,4 @@ class Network:
         folder.mkdir(exist_ok=True)
         (folder / DESCRIPTION_FILE).write_bytes(self.description())
         pack(self.core, folder / WEIGHTS_FILE)
+        write_notices(folder)

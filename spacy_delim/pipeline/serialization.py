@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from spacy import util
 
 from ..files import atomic_write
+from ..ml.notices import write_notices
 
 Self = TypeVar("Self", bound="Saved")
 
@@ -42,7 +43,7 @@ class Saved:
             for name, part in self._parts().items()
         }
         writers["vocab"] = lambda folder: self.vocab.to_disk(folder, exclude=exclude)
-        util.to_disk(path, writers, exclude)
+        write_notices(util.to_disk(path, writers, exclude))
 
     def from_disk(self: Self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         readers: dict[str, Any] = {

@@ -16,6 +16,7 @@ from ..ml import calibration
 from ..ml.bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_bundled
 from ..ml.decoding import decode
 from ..ml.network import Conventions, Network
+from ..ml.notices import NOTICES
 from ..ml.products import INT8
 from ..ml.sentences import Sentence, is_listener
 from ..pipeline.loading import parser_of
@@ -37,7 +38,8 @@ def write_bundle(
     network = parser._network.load()
     if is_listener(network.core):
         raise DelimError("a parser that listens to another component cannot be bundled alone")
-    if folder.exists() and {p.name for p in folder.iterdir()} - {DESCRIPTION_FILE, WEIGHTS_FILE}:
+    own = {DESCRIPTION_FILE, WEIGHTS_FILE, *NOTICES}
+    if folder.exists() and {path.name for path in folder.iterdir()} - own:
         raise DelimError(f"{folder} holds other files; give a new folder, or a bundle to replace")
     if network.architecture is None:
         network.architecture = nlp.config.interpolate()["components"][parser.name]["model"]

@@ -23,6 +23,8 @@ BOOKS = (
 )
 # These share runs of twelve words with a dev or test set.
 _OVERLAPPING = re.compile(r"/biomed/|/Post_Rate_Comm/|journal\.pbio\.0020(001|348)\.txt|/Academic/")
+# The Canadian parliament's proceedings, in QMSum, are not free for commercial use.
+_NOT_FREE = "covid_"
 _FRONT_MATTER = ("colophon", "imprint", "titlepage", "uncopyright", "halftitlepage", "endnotes")
 
 
@@ -35,7 +37,11 @@ Document = list[Block]
 
 
 def _files(folder: Path, pattern: str) -> list[Path]:
-    files = [f for f in sorted(folder.glob(pattern)) if not _OVERLAPPING.search(f.as_posix())]
+    files = [
+        file
+        for file in sorted(folder.glob(pattern))
+        if not _OVERLAPPING.search(file.as_posix()) and not file.name.startswith(_NOT_FREE)
+    ]
     if not files:
         raise InputError(str(folder), None, f"no files match {pattern}")
     return files

@@ -55,6 +55,13 @@ def test_no_blunder_on_a_plain_sentence(either_nlp, case, request):
     assert Pattern(case["must_match"]).findall(either_nlp(case["text"]))
 
 
+def test_a_phrase_keeps_the_bracket_that_closes_its_own(either_nlp):
+    doc = either_nlp("We thank the National Science Foundation (NSF).")
+    assert doc[2:9]._.labels == ("NP",)
+    for tree, _ in either_nlp.get_pipe("delimiter_parser").k_best(doc, 20):
+        assert not any(start <= 6 and end == 8 for _, start, end in tree.brackets())
+
+
 @pytest.mark.parametrize("case", TEXTS, ids=lambda case: case["kind"])
 def test_awkward_text(either_nlp, case):
     assert_valid(
@@ -121,6 +128,8 @@ def test_k_best_trees_are_distinct_and_in_order(either_nlp):
 
 def test_a_saved_pipeline_and_initialize_keep_the_trees(either_nlp, tmp_path):
     either_nlp.to_disk(tmp_path)
+    for name in ("NOTICE.md", "LICENSE-APACHE"):
+        assert "Apache License" in (tmp_path / "delimiter_parser" / name).read_text("utf-8")
     again = spacy.load(tmp_path)
     again.initialize()
     assert again(SAMPLE[0])._.trees == either_nlp(SAMPLE[0])._.trees

@@ -19,6 +19,7 @@ from spacy_delim import get_system, read_trees
 from spacy_delim.cli import unquoted
 from spacy_delim.pipeline.loading import load_pipeline, own_params
 from spacy_delim.training.corpus import read_corpus_trees
+from spacy_delim.training.texts import read_genre
 from spacy_delim.training.treebanks import LAYOUTS
 from spacy_delim.transitions import BUILT_IN
 from spacy_delim.trees.reader import TreeReader
@@ -44,6 +45,7 @@ def test_the_demo_workflow(project, tmp_path):
     assert json.loads((tmp_path / "metrics" / "demo.json").read_text())["dev"]["scores"]["f1"] > 60
     [package] = (tmp_path / "packages").glob("*/en_delim_demo/en_delim_demo-*")
     assert spacy.load(package)("The dog ran.")._.trees[0].label == "S"
+    assert {"NOTICE.md", "LICENSE-APACHE"} < {file.name for file in package.glob("*/*")}
     requirements = json.loads((package.parents[1] / "meta.json").read_text())["requirements"]
     assert any(re.match("spacy[-_]delim", requirement) for requirement in requirements)
 
@@ -109,6 +111,23 @@ def test_the_penn_treebank_is_split_by_section(cli, tmp_path):
         [t.words[1] for t in read_corpus_trees(tmp_path / s)] for s in ("train", "dev", "test")
     ]
     assert found == [["02", "21"], ["22"], ["23"]]
+
+
+def test_only_training_trees_get_their_closing_brackets_moved(cli, tmp_path):
+    tree = "(S (NP (NN It) (-LRB- -LRB-) (NN A)) (-RRB- -RRB-) (VP (VBZ is)))"
+    for section in ("02", "22", "23"):
+        (tmp_path / f"wsj_{section}01.mrg").write_text(tree)
+    assert cli("prepare", "ptb", tmp_path, tmp_path)[0] == 0
+    subjects = [read_corpus_trees(tmp_path / s)[0].children[0] for s in ("train", "dev", "test")]
+    assert [subject.text for subject in subjects] == ["It (A)", "It (A", "It (A"]
+
+
+def test_the_canadian_proceedings_are_never_read(tmp_path):
+    (folder := tmp_path / "qmsum/data/Committee/all").mkdir(parents=True)
+    for name in ("covid_0", "education_0"):
+        turns = {"meeting_transcripts": [{"content": name}]}
+        (folder / f"{name}.json").write_text(json.dumps(turns))
+    assert [document[0].text for document in read_genre(tmp_path, "committees")] == ["education_0"]
 
 
 def test_the_chinese_treebank_recipe(project, tmp_path):
@@ -194,7 +213,7 @@ def test_every_treebank_tree_survives_oracle_then_build(treebanks, name, n_trees
     assert (count, len(reader.malformed)) == (n_trees, n_malformed)
 
 
-@pytest.mark.parametrize("model, floor", [("en_fast", 0.9), ("en_accurate", 0.92)])
+@pytest.mark.parametrize("model, floor", [("en_fast", 0.915), ("en_accurate", 0.93)])
 def test_the_bundled_models_keep_their_accuracy_on_dev(treebanks, model, floor):
     from spacy_delim.doc.gold import doc_from_trees
     from spacy_delim.training.corpus import example_with_gold_tokens
