@@ -19,6 +19,15 @@ class InputError(DelimError):
         return f"{place}: {self.cause}"
 
 
+class CutShortError(InputError):
+    """A fault that costs the rest of a file, and not just one essay of it."""
+
+    ENDING = "; nothing more of the file is read"
+
+    def __str__(self) -> str:
+        return super().__str__() + self.ENDING
+
+
 class DivergedError(DelimError):
     """A loss or gradient that is no finite number."""
 

@@ -1,6 +1,7 @@
 """Finding files, and writing them atomically."""
 
 import glob
+import gzip
 import io
 import os
 import shutil
@@ -13,10 +14,16 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from .errors import InputError
+from .manifests import refuse_unfinished
 
 PathLike = str | os.PathLike[str]
 STDIN = "-"
 _CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
+
+
+def suffix_of(path: PathLike) -> str:
+    """In lower case, and without the .gz that any file may have."""
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
 
 
 class Source(NamedTuple):
@@ -35,7 +42,7 @@ class Source(NamedTuple):
 
     @property
     def suffix(self) -> str:
-        return Path(self.path.lower().removesuffix(".gz")).suffix
+        return suffix_of(self.path)
 
     def open(self) -> AbstractContextManager[Any]:
         if self.data is not None:
@@ -48,17 +55,24 @@ class Source(NamedTuple):
 
 
 def find_files(
-    source: PathLike, note: Callable[[str], None] = lambda message: None
+    source: PathLike, note: Callable[[str], None] = lambda message: None, *, whole: bool = True
 ) -> list[Source]:
-    """Expand a file, folder or glob, in sorted order. `note` is told what is left out."""
+    """Expand a file, folder or glob, in sorted order. `note` is told what is left out.
+
+    With `whole`, the output of an unfinished run of `corpus` is refused.
+    """
     name = os.fspath(source)
     matches = [name] if name == STDIN or os.path.exists(name) else sorted(_glob(name))
     if not matches:
         raise InputError(name, None, "no such file or folder")
     found: dict[str, Source] = {}
+    folders: dict[str, list[str]] = {}
     for match in matches:
         in_folder = os.path.isdir(match)
-        paths = _files_under(match, note) if in_folder else [match]
+        walked = dict(_walk(match, note)) if in_folder else {os.path.dirname(match): []}
+        folders |= walked if match != STDIN else {}
+        under = sorted(Path(folder, file) for folder, files in walked.items() for file in files)
+        paths = list(map(str, under)) if in_folder else [match]
         for path in paths:
             if path != name and not os.path.isfile(path):
                 note(f"{path}: left out, since it is a pipe, a device or a broken link")
@@ -66,6 +80,8 @@ def find_files(
                 first := found.setdefault(os.path.realpath(path), Source.of(path, in_folder))
             ).path != path:
                 note(f"{path}: left out, since it is the same file as {first.path}")
+    for folder in folders if whole else ():
+        refuse_unfinished(folder, note)
     if not found:
         raise InputError(name, None, "the folder holds no files")
     return list(found.values())
@@ -89,10 +105,6 @@ def _walk(top: str, note: Callable[[str], None]) -> Iterator[tuple[str, list[str
             seen.add(real)
             folders[:] = visible(folders)
             yield folder, visible(files)
-
-
-def _files_under(top: str, note: Callable[[str], None]) -> list[str]:
-    return list(map(str, sorted(Path(f, name) for f, names in _walk(top, note) for name in names)))
 
 
 def _glob(pattern: str) -> set[str]:
@@ -141,7 +153,10 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
 
 @contextmanager
 def atomic_write(path: PathLike, *, binary: bool = False) -> Iterator[IO[Any]]:
-    """Open a file that appears whole or not at all. Text is UTF-8, and `-` is standard output."""
+    """Open a file that appears whole or not at all. Text is UTF-8, and `-` is standard output.
+
+    A name that ends in .gz gives a gzipped file.
+    """
     if os.fspath(path) == STDIN:
         yield sys.stdout.buffer if binary else sys.stdout
         return
@@ -156,6 +171,13 @@ def atomic_write(path: PathLike, *, binary: bool = False) -> Iterator[IO[Any]]:
     with atomic_path(path) as draft, open(draft, mode, **options) as stream:
         if os.path.exists(path):  # so that private text is never more readable than it was
             shutil.copymode(path, draft)
-        yield stream
+        if os.fspath(path).lower().endswith(".gz"):
+            # Without a name or a time, the same content gives the same bytes.
+            with gzip.GzipFile("", "wb", 6, stream if binary else stream.buffer, 0) as packed:  # type: ignore[attr-defined]
+                inner: Any = packed if binary else io.TextIOWrapper(packed, **options)
+                yield inner
+                inner.flush()
+        else:
+            yield stream
         stream.flush()
         os.fsync(stream.fileno())

@@ -10,7 +10,7 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from .errors import DelimError, InputError
+from .errors import CutShortError, DelimError, InputError
 from .files import Source
 
 MAX_LINE_CHARACTERS = 100_000_000
@@ -33,11 +33,11 @@ def opened(source: Source) -> Iterator[Any]:
                 stream = io.BufferedReader(stack.enter_context(gzip.open(stream)), _BLOCK)
             yield stream
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(source.name, None, f"damaged gzip file: {error}") from None
+        raise CutShortError(source.name, None, f"damaged gzip file: {error}") from None
     except UnicodeError as error:
         raise InputError(source.name, 1, f"wrong encoding: {error}") from None
     except OSError as error:
-        raise InputError(source.name, None, error.strerror or str(error)) from None
+        raise CutShortError(source.name, None, error.strerror or str(error)) from None
 
 
 def read_lines(source: Source, encoding: str | None = None) -> Iterator[str]:
@@ -61,7 +61,7 @@ def lines_of(stream: Any, source: Source, encoding: str | None) -> Iterator[str]
         size, number = size + len(rest), number + len(lines)
         if size > MAX_LINE_CHARACTERS:
             cause = f"the line is longer than {MAX_LINE_CHARACTERS:,} characters"
-            raise InputError(source.name, number, cause)
+            raise CutShortError(source.name, number, cause)
     if last := "".join(held).removeprefix("\ufeff"):
         yield last
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import mimetypes
 import secrets
 import threading
 from collections.abc import Callable, Iterator
@@ -34,6 +35,8 @@ from .guard import Guard
 from .studies import MAX_UNPACKED, MAX_UPLOAD, MAX_WORDS, Study
 
 _STATIC = Path(__file__).with_name("static")
+# Windows's registry may give others, and the browser would then refuse the page's files.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
 _MAX_TYPED = 10_000  # characters
 _MAX_STUDIES = 3
 _MAX_SHOWN = 2000  # rows; a download has them all
@@ -195,6 +198,8 @@ def _refusal(request: Request, error: Exception) -> Response:
 
 
 def make_app(page: Page) -> Starlette:
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     answers = (page.start, page.end, page.parse, page.alternatives, page.derivation, page.picture)
     return Starlette(
         routes=[

@@ -62,7 +62,7 @@ class Study:
                 raise _FullError(*fault.args)
             if len(sentences) % _SENTENCES_PER_REPORT == 0:
                 yield {"essays": len(self.essays), "words": n_words}
-        essay = replace(essay, lines=None, record=None, sentences=sentences)
+        essay = replace(essay, lines=None, docs=(), record=None, sentences=sentences)
         next(study.with_trees(essay))
         self.essays.append(essay)
         self.n_words = n_words

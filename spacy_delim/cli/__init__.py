@@ -54,9 +54,9 @@ def _read_arguments(argv: Sequence[str]) -> argparse.Namespace:
             module = import_module(f".{name}", __name__)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
+            if command.get_default("overrides") is None:  # options may stand among the files
+                return command.parse_intermixed_args(argv[1:])
     args, rest = parser.parse_known_args(argv)
-    if rest and not hasattr(args, "overrides"):
-        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     args.overrides = rest
     return args
 
@@ -70,7 +70,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if sys.stdout is None:
         sys.stdout = _ClosedOutput()
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # Line ends stay as in a file. Windows would turn CSV's into CR CR LF.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:
         argv = sys.argv[1:] if argv is None else argv
         args = _read_arguments(unquoted(argv) if os.name == "nt" else argv)

@@ -74,7 +74,7 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_functions(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--functions", action="store_true", help="keep function tags, as in NP-SBJ")
+    parser.add_argument("--functions", action="store_true", help="show function tags, as in NP-SBJ")
 
 
 def add_table_output(parser: argparse.ArgumentParser) -> None:
@@ -83,7 +83,7 @@ def add_table_output(parser: argparse.ArgumentParser) -> None:
         "--output",
         default="-",
         metavar="FILE",
-        help=".csv or .xlsx; default: standard output",
+        help=".csv, .tsv, .xlsx or .jsonl, perhaps with .gz; default: standard output",
     )
 
 

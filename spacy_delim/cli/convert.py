@@ -1,12 +1,15 @@
 import argparse
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from itertools import count
 
+from ..collection.essays import Essay, Sentence
+from ..collection.writing import TREE_FORMATS, Options, write_essays
 from ..errors import DelimError
-from ..files import STDIN, atomic_write, find_files, refuse_overwriting
-from ..trees.reader import TREE_SUFFIXES, TreeReader
-from ..trees.tree import Tree, fold
+from ..files import STDIN, find_files, refuse_overwriting, suffix_of
+from ..trees.reader import TreeReader
+from ..trees.tree import Tree
 from .console import add_encoding, add_functions, add_tree_options, positive, tell, tell_omissions
+from .formats import format_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "source", metavar="SOURCE", help="a file, folder or glob of trees, or a .spacy file"
     )
     parser.add_argument(
-        "output", metavar="OUT", help="a .spacy, .mrg or .conllu file, or - for brackets"
+        "output", metavar="OUT", help="a .spacy, .mrg, .conllu or .jsonl file, or - for brackets"
     )
     parser.add_argument(
         "--sentences-per-doc",
@@ -39,17 +42,12 @@ def _some(trees: Iterable[Tree], reader: TreeReader, source: str) -> Iterator[Tr
         raise DelimError(f"{source}: no tree to convert")
 
 
-def _without_functions(tree: Tree) -> Tree:
-    return fold(tree, lambda node, children: Tree(node.label, children) if children else node)
-
-
 def run(args: argparse.Namespace) -> None:
-    suffix = Path(args.output).suffix.lower()
-    if args.output != STDIN and suffix not in (".spacy", ".conllu", ".txt", *TREE_SUFFIXES):
-        raise DelimError(f"{args.output}: the name must end in .spacy, .mrg or .conllu")
-    is_conllu = args.format == "conllu" or (args.format is None and suffix == ".conllu")
-    if args.raw and (is_conllu or suffix == ".spacy"):
-        raise DelimError("only brackets can hold traces; for function tags alone, give --functions")
+    is_plain = args.output == STDIN or suffix_of(args.output) == ".txt"
+    format = format_of(args.output, TREE_FORMATS, "brackets" if is_plain else None)
+    format = format if format == "docbin" else args.format or format
+    if args.raw and format != "brackets":
+        raise DelimError("only brackets can hold traces; every other format keeps function tags")
     refuse_overwriting(args.output, (source.path for source in find_files(args.source)))
     reader = TreeReader(
         [args.source],
@@ -60,20 +58,17 @@ def run(args: argparse.Namespace) -> None:
         encoding=args.encoding,
     )
     trees: Iterable[Tree] = reader
-    if args.source.endswith(".spacy") or suffix == ".spacy":
+    is_corpus = suffix_of(args.source) == ".spacy"
+    if is_corpus or format == "docbin":
         from ..training import corpus
-    if args.source.endswith(".spacy"):
+    if is_corpus:
         trees = corpus.read_corpus_trees(args.source)
-    trees = _some(trees, reader, args.source)
-    if suffix == ".spacy":
-        trees = trees if args.functions else map(_without_functions, trees)
-        count = corpus.write_corpus(trees, args.output, args.sentences_per_doc)
+    trees, numbers = _some(trees, reader, args.source), count(1)
+    sentences = (Sentence(next(numbers), tree) for tree in trees)
+    if format == "docbin":
+        n_trees = corpus.write_corpus(trees, args.output, args.sentences_per_doc)
     else:
-        texts = (f"{tree.to_string(functions=args.functions or args.raw)}\n" for tree in trees)
-        if is_conllu:
-            from ..trees.conllu import to_conllu
-
-            texts = (to_conllu(tree, str(number)) for number, tree in enumerate(trees, 1))
-        with atomic_write(args.output) as stream:
-            count = sum(stream.write(text) > 0 for text in texts)
-    tell(f"Wrote {count:,} trees")
+        essay = Essay("" if format == "conllu" else args.source, sentences=sentences)
+        write_essays([essay], args.output, format, Options(args.functions or args.raw))
+        n_trees = next(numbers) - 1
+    tell(f"Wrote {n_trees:,} trees")

@@ -1,5 +1,7 @@
 import argparse
 import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tqdm import tqdm
@@ -7,10 +9,11 @@ from tqdm import tqdm
 from ..collection import executors
 from ..collection.essays import EssayReader
 from ..collection.output import OutputFolder
-from ..collection.records import check_unchanged, read_shards, size_of, state_of
-from ..collection.worker import SUFFIXES, Job, load_model
-from ..errors import DelimError
+from ..collection.records import Shard, check_unchanged, read_shards, size_of, state_of
+from ..collection.worker import Job, load_model
+from ..errors import CutShortError, DelimError
 from ..files import STDIN, Source, find_files
+from ..manifests import ERROR_LOG, SUFFIXES, refuse_unfinished
 from .console import add_encoding, add_functions, add_model, add_text_options, positive, tell
 
 
@@ -43,12 +46,35 @@ def _sources(source: str, output: Path) -> list[Source]:
     ):
         raise DelimError("a run cannot resume from a pipe; save the input to a file")
     inside = output.resolve()
-    found = (file.path for file in find_files(source, tell))
+    found = (file.path for file in find_files(source, tell, whole=False))
     paths = [os.path.abspath(p) for p in found if not Path(p).resolve().is_relative_to(inside)]
+    for folder in sorted(set(map(os.path.dirname, paths))):
+        refuse_unfinished(folder, tell)
     if not paths:
         raise DelimError(f"all of {source} lies inside the output folder")
     top = source if os.path.isdir(source) else os.path.commonpath(map(os.path.dirname, paths))
     return [Source(path, Path(os.path.relpath(path, top)).as_posix()) for path in paths]
+
+
+def _counted(shards: Iterable[Shard], counts: Counter[str]) -> Iterator[Shard]:
+    for shard in shards:
+        n_texts = sum(bool(record.text.strip()) for record in shard.records)
+        counts.update(shards=1, texts=n_texts, unread=len(shard.faults))
+        yield shard
+
+
+def _report(folder: OutputFolder, counts: Counter[str], source: str) -> None:
+    """A bad record is no failure. To lose the rest of a file, or to parse nothing, is one."""
+    n_faults, cut_short = 0, []
+    for fault in folder.faults():
+        n_faults += 1
+        cut_short += [fault] * fault.endswith(CutShortError.ENDING)
+    if n_faults:
+        tell(f"Bad records left out: {n_faults:,}. They are listed in {folder.path}/*{ERROR_LOG}")
+    if cut_short:
+        raise DelimError(f"{folder.path} lacks part of the input:\n" + "\n".join(cut_short))
+    if counts["texts"] <= n_faults - counts["unread"]:
+        raise DelimError(f"{source}: no text was parsed")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -68,7 +94,8 @@ def run(args: argparse.Namespace) -> None:
     folder = OutputFolder(args.output, SUFFIXES[args.format])
     states = {source: state_of(source) for source in sources}
     reader = EssayReader(tell, None, args.encoding, args.text_field, keeps_trees=False)
-    shards = read_shards(states, args.shard_size, reader)
+    counts: Counter[str] = Counter()
+    shards = _counted(read_shards(states, args.shard_size, reader), counts)
     pending = (shard for shard in shards if not folder.is_done(shard.number))
     if args.ray:
         results = executors.run_on_ray(job, pending, args.ray, args.workers)
@@ -87,6 +114,6 @@ def run(args: argparse.Namespace) -> None:
                 bar.write(fault, file=bar.fp)
             bar.update(shard.progress - bar.n)
         bar.update(total - bar.n)
-    check_unchanged(states, sources)
-    if n_faults := folder.count_faults():
-        tell(f"Bad records left out: {n_faults:,}. They are listed in {args.output}/*.errors.log")
+        check_unchanged(states, sources)
+        folder.finish(counts["shards"])
+    _report(folder, counts, args.source)

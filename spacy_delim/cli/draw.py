@@ -10,6 +10,7 @@ from ..errors import DelimError
 from ..files import STDIN, atomic_write
 from ..trees.writers import to_forest
 from .console import positive
+from .formats import format_of
 from .inputs import Inputs, add_input_arguments
 from .search import add_pattern_options, make_pattern
 
@@ -67,9 +68,7 @@ def chosen(figures: Iterable[Figure], number: int | None) -> Iterator[Figure]:
 
 
 def run(args: argparse.Namespace) -> None:
-    kind = "html" if args.output == STDIN else args.output.lower().rpartition(".")[2]
-    if kind not in (*_PICTURES, "html", "htm", "tex"):
-        raise DelimError(f"{args.output}: the name must end in .svg, .pdf, .png, .html or .tex")
+    kind = "html" if args.output == STDIN else format_of(args.output, (*_PICTURES, "html", "tex"))
     figures = chosen(_figures(args), args.tree)
     with atomic_write(args.output, binary=kind in _PICTURES) as stream:
         if kind == "tex":

@@ -11,6 +11,7 @@ from ..pipeline.loading import load_pipeline, own_params
 from ..training.corpus import corpus_files, read_sentences
 from ..training.evaluate import parse_gold_tokens, raw_text_f1, report
 from .console import add_beam_width, add_params
+from .formats import format_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    format_of(args.output or "", ["json"], "json")
     files, nlp = corpus_files(args.corpus), load_pipeline(args.model, args.beam_width)
     params = params_ignoring(
         read_params(args.params) if args.params else own_params(nlp), args.ignore

@@ -7,10 +7,11 @@ from typing import Any
 
 from ..collection.essays import Essay, EssayReader, is_shard
 from ..collection.parsing import TextParser
-from ..collection.tables import Table
-from ..collection.tallies import Frequencies, Rules
-from ..errors import InputError
-from ..files import STDIN, Source, atomic_write, find_files, refuse_overwriting
+from ..collection.tables import TABLE_FORMATS, Table
+from ..collection.tallies import Frequencies, Rules, Totals
+from ..errors import DelimError, InputError
+from ..files import STDIN, Source, find_files, refuse_overwriting
+from ..manifests import ERROR_LOG
 from ..trees.heads import HeadRules
 from ..trees.reader import TreeReader
 from ..trees.tree import Tree
@@ -22,6 +23,7 @@ from .console import (
     tell,
     tell_omissions,
 )
+from .formats import format_of
 
 TEXT_FORMS = ["text", "lines", "tokens"]
 _ESSAY_SUFFIXES = (".txt", ".docx")
@@ -66,7 +68,7 @@ class Inputs:
         self.sources = [source for name in args.files for source in self._find(name)]
         others = [getattr(args, key, None) or "" for key in ("patterns", "head_rules")]
         refuse_overwriting(getattr(args, "output", STDIN), [s.path for s in self.sources] + others)
-        self.n_failed = 0
+        self.n_failed = self._n_done = 0
 
     def _find(self, name: str) -> Iterator[Source]:
         found = find_files(name, tell)
@@ -74,6 +76,7 @@ class Inputs:
         treebank = set(filter(self._reader.holds_trees, in_folders))
         for source in found:
             if source.suffix in (".index", ".log") and is_shard(source):
+                yield from [source] * source.path.endswith(ERROR_LOG)
                 continue
             # A treebank's folder has files such as a licence, which nobody means to parse.
             is_other = source not in treebank and source.suffix not in _ESSAY_SUFFIXES
@@ -83,8 +86,12 @@ class Inputs:
                 yield source
 
     def _items(self) -> Iterator[Essay | InputError]:
-        yield from self.parser.parse(self._reader.read(self.sources))
+        item = None
+        for item in self.parser.parse(self._reader.read(self.sources)):  # noqa: UP028
+            yield item
         tell_omissions(self._reader.trees)
+        if item is None:
+            raise DelimError(f"{', '.join(self._args.files)}: there is no essay to read")
 
     def essays(self) -> Iterator[Essay]:
         """The first fault is an error."""
@@ -107,6 +114,7 @@ class Inputs:
                 if isinstance(item, InputError):
                     raise item
                 job(item)
+                self._n_done += 1
             except InputError as error:
                 if isinstance(item, Essay) and error.source != item.file:  # the model is at fault
                     raise
@@ -115,18 +123,21 @@ class Inputs:
 
     def tabulate(self, columns: Sequence[str], rows_of: Callable[[Essay], Iterable[Any]]) -> int:
         """Write the table, and return the command's status."""
-        table = Table(columns, by_essay=True)
+        table, format = Table(columns, by_essay=True), self._table_format()
         self.for_each(lambda essay: table.add(essay, rows_of(essay)))
-        return self._write(table)
+        return self._write(table, format)
 
-    def tally(self, tally: Frequencies | Rules) -> int:
+    def tally(self, tally: Frequencies | Rules | Totals) -> int:
+        format = self._table_format()
         self.for_each(tally.add)
-        return self._write(Table.of(tally.columns, tally.rows()))
+        return self._write(Table.of(tally.columns, tally.rows()), format)
 
-    def _write(self, table: Table) -> int:
-        is_workbook = self._args.output.lower().endswith(".xlsx")
-        with atomic_write(self._args.output, binary=is_workbook) as stream:
-            stream.write(table.xlsx()) if is_workbook else table.write_csv(stream)
+    def _table_format(self) -> str:
+        return format_of(self._args.output, TABLE_FORMATS, "csv")
+
+    def _write(self, table: Table, format: str) -> int:
+        if self._n_done:  # a bare header must not take the place of a good table
+            table.write(self._args.output, format)
         return 1 if self.n_failed else 0
 
     def head_rules(self) -> HeadRules | str:

@@ -5,13 +5,15 @@ from functools import partial
 from typing import Any
 
 from ..collection import study
-from ..collection.tallies import Frequencies
+from ..collection.tables import TABLE_FORMATS
+from ..collection.tallies import Frequencies, Totals
 from ..errors import DelimError
 from ..files import STDIN, Source, atomic_write
 from ..lines import checked_lines, read_lines
 from ..query.named import Named, read_named
 from ..query.pattern import Pattern, hint_for
 from .console import add_functions, add_table_output, add_word_count, tell
+from .formats import format_of
 from .inputs import Inputs, add_input_arguments
 
 
@@ -79,7 +81,10 @@ def read_patterns(inputs: Inputs, args: argparse.Namespace, built_in: Iterable[s
     return named
 
 
-def _print(inputs: Inputs, patterns: dict[str, Pattern], args: argparse.Namespace) -> None:
+def _print(
+    inputs: Inputs, patterns: dict[str, Pattern], args: argparse.Namespace, *, placed: bool
+) -> None:
+    """Without their places, the matches are a file of trees."""
     matches = (
         (name, place, node)
         for place, tree, _ in inputs.trees()
@@ -93,7 +98,7 @@ def _print(inputs: Inputs, patterns: dict[str, Pattern], args: argparse.Namespac
         for name, place, node in matches:
             words = " ".join(" ".join(node.words).split()) if args.words else None
             shown = words or node.to_string(functions=args.functions or args.raw)
-            stream.write("\t".join(filter(None, [place, name, shown])) + "\n")
+            stream.write("\t".join(filter(None, [place, name] * placed + [shown])) + "\n")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -111,9 +116,11 @@ def run(args: argparse.Namespace) -> int:
     if args.per_essay:
         columns = study.RATE_COLUMNS["" in patterns :]
         return inputs.tabulate(columns, lambda e: study.rate_rows(e, patterns, args.word_count))
-    is_table = args.output != STDIN and args.output.lower().endswith((".csv", ".xlsx"))
-    if not args.count and (args.format == "csv" or args.format is None and is_table):
+    format = args.format or format_of(args.output, ("brackets", *TABLE_FORMATS), "lines")
+    if args.count and format in TABLE_FORMATS and args.output != STDIN:
+        return inputs.tally(Totals(patterns))
+    if not args.count and format in TABLE_FORMATS:
         rows = partial(study.match_rows, patterns=patterns, functions=args.functions)
         return inputs.tabulate(study.match_columns(patterns), rows)
-    _print(inputs, patterns, args)
+    _print(inputs, patterns, args, placed=format == "lines")
     return 0

@@ -9,6 +9,7 @@ from ..transitions.system import System
 from ..trees.escapes import escape
 from ..trees.tree import Tree
 from .draw import add_tree_number, chosen
+from .formats import format_of
 from .inputs import Inputs, add_input_arguments
 
 _MAX_ITEMS = 60  # of a stack, so that the output stays linear in the size of the tree
@@ -55,7 +56,7 @@ def _lines(figures: Iterable[Figure], system: System) -> Iterator[str]:
 
 def run(args: argparse.Namespace) -> None:
     system = get_system(args.system)
+    write = derivation_page if format_of(args.output, ["html"], "text") == "html" else _lines
     figures = chosen((Figure(tree, place) for place, tree, _ in Inputs(args).trees()), args.tree)
-    write = derivation_page if args.output.lower().endswith((".html", ".htm")) else _lines
     with atomic_write(args.output) as stream:
         stream.writelines(write(figures, system))

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
 from typing import IO, Any, NamedTuple
 
-from ..errors import DelimError, InputError
+from ..errors import CutShortError, DelimError, InputError
 from ..files import Source
 from ..lines import checked_lines, lines_of, opened, read_lines
+from ..manifests import ERROR_LOG, read_manifest
 from ..trees.reader import TreeReader, peek
 from ..trees.tree import Tree
 from . import office, rows
 from .kinds import Kind, binary_kind, text_kind
-from .output import MANIFEST
+
+ORIGIN = "spacy_delim.essay"  # in the `user_data` of a Doc that `parse` wrote: its file and row
 
 
 class Sentence(NamedTuple):
@@ -31,6 +33,7 @@ class Essay:
     fields: dict[str, Any] = field(default_factory=dict)  # the row's other cells
     lines: Iterable[str] | None = None
     sentences: Iterable[Sentence] = ()
+    docs: Iterable[Any] = ()  # of parsed text. The sentences use them up.
     record: dict[str, Any] | None = None  # all of the row
 
     @property
@@ -77,6 +80,9 @@ class EssayReader:
             yield error
 
     def _read(self, source: Source, stream: Any) -> Iterator[Essay | InputError]:
+        if source.path.endswith(ERROR_LOG) and is_shard(source):
+            yield from self._losses(source, stream)
+            return
         name, kind = source.name, binary_kind(source, stream.peek(512))
         if kind == Kind.DOCBIN:
             yield from _docbin_essays(source, stream)
@@ -101,6 +107,14 @@ class EssayReader:
                 raise InputError(name, None, "the file is empty")
             yield from self._essays_of(name, chain(first, table))
 
+    def _losses(self, log: Source, stream: IO[bytes]) -> Iterator[InputError]:
+        """What a run of `corpus` left out is missing from all that is made of its folder."""
+        faults = list(lines_of(stream, log, "utf-8"))
+        self.note(f"{log.name}: bad records that were left out of this shard: {len(faults):,}")
+        for number, fault in enumerate(faults, 1):
+            if fault.endswith(CutShortError.ENDING):
+                yield InputError(log.name, number, fault)
+
     def _office_essays(self, source: Source, stream: IO[bytes]) -> Iterator[Essay | InputError]:
         kind, data = office.open_office(source, stream)
         if kind == "xlsx":
@@ -122,10 +136,13 @@ class EssayReader:
             is_sentence = {"file", "number", "brackets", "tree"} <= fields.keys()
             return (fields["file"], fields.get("row")) if is_sentence else None
 
-        for key, group in groupby(table, origin):
+        for key, group in groupby(_to_the_end(table), origin):
             if key is not None:
                 records = (row.fields for row in group if isinstance(row, rows.Row))
-                yield Essay(name, key[1], {"source": key[0]}, None, _sentences(name, records))
+                first = next(records)
+                cells = first.get("fields", {})
+                fields = rows.with_field(cells if isinstance(cells, dict) else {}, "source", key[0])
+                yield Essay(name, key[1], fields, None, _sentences(name, chain([first], records)))
                 continue
             yield from (r if isinstance(r, InputError) else self._essay_of(name, r) for r in group)
 
@@ -146,18 +163,32 @@ class EssayReader:
         if not (is_shard(source) and os.path.isfile(index.path)):
             yield Essay(source.name, sentences=sentences)
             return
+        has_confidence = (read_manifest(os.path.dirname(source.path)) or {})["version"] > 1
         for row in rows.json_rows(index.name, read_lines(index), self.text_field, None):
             if isinstance(row, InputError):
                 raise row
-            *_, (key, (start, end)) = row.fields.items()
-            fields = {k: v for k, v in row.fields.items() if k not in (key, self.text_field)}
+            fields = {key: value for key, value in row.fields.items() if key != self.text_field}
+            start, end = fields.popitem()[1]
             own = [Sentence(i, s.tree) for i, s in enumerate(islice(sentences, end - start), 1)]
+            for (_, tree, _), sure in zip(own, fields.popitem()[1] if has_confidence else ()):
+                for node, confidence in zip(tree.subtrees() if tree else (), sure):
+                    node.confidence = confidence
             yield Essay(source.name, row.number, fields, None, own)
 
 
 def is_shard(source: Source) -> bool:
-    folder = os.path.dirname(source.path)
-    return source.data is None and os.path.isfile(os.path.join(folder, MANIFEST))
+    return source.data is None and read_manifest(os.path.dirname(source.path)) is not None
+
+
+def _to_the_end(table: Iterable[rows.Row | InputError]) -> Iterator[rows.Row | InputError]:
+    """A table yields the fault of one row, and raises one that costs all the rest."""
+    is_begun = False
+    try:
+        for row in table:
+            is_begun = True
+            yield row
+    except InputError as error:
+        raise CutShortError(*error.args) if is_begun or error.line else error from None
 
 
 def _sentences(name: str, records: Iterable[dict[str, Any]]) -> Iterator[Sentence]:
@@ -177,12 +208,20 @@ def _docbin_essays(source: Source, stream: IO[bytes]) -> Iterator[Essay]:
     if source.data is not None:  # nothing says how large it is before it is unpacked
         raise InputError(source.name, None, "a .spacy file is read only by the commands")
     docs = (doc for doc, _ in docs_with_trees(stream.read(), source.name, Vocab()))
-    groups = ([doc] for doc in docs) if is_shard(source) else [docs]
-    for row, group in enumerate(groups, 1):
-        trees = (tree for doc in group for tree in trees_of(doc))
+    if is_shard(source):
+        groups: Iterable[tuple[Any, Iterable]] = (((None, i), [d]) for i, d in enumerate(docs, 1))
+    else:
+        groups = groupby(docs, lambda doc: doc.user_data.get(ORIGIN))
+    for origin, group in groups:
+        first = next(group := iter(group))
+        trees = (tree for doc in chain([first], group) for tree in trees_of(doc))
         essay = Essay(source.name, sentences=(Sentence(*pair) for pair in enumerate(trees, 1)))
-        if isinstance(group, list):
-            fields = {k: v for k, v in group[0].user_data.items() if v != group[0].text}
+        if origin is not None:
+            file, row = origin
+            fields = {k: v for k, v in first.user_data.items() if k != ORIGIN}
+            if file is None:  # a record of `corpus` has its text among its fields
+                fields = {k: v for k, v in fields.items() if v != first.text}
+            fields = fields if file is None else rows.with_field(fields, "source", file)
             essay = replace(essay, row=row, fields=fields)
         yield essay
 

@@ -1,4 +1,4 @@
-"""The output folder. A shard is done once its file is there, so nothing else records progress."""
+"""The output folder. A shard is done once its file is there, and a run once the manifest says."""
 
 import hashlib
 import json
@@ -9,9 +9,9 @@ from typing import Any
 
 from ..errors import InputError
 from ..files import Source, atomic_write
+from ..manifests import ERROR_LOG, FORMAT_VERSION, MANIFEST, read_manifest, shard_name
 
-FORMAT_VERSION = 1
-MANIFEST, _LOCK = ".manifest.json", ".lock"
+_LOCK = ".lock"
 
 
 def digest_of(source: Source) -> str:
@@ -28,13 +28,14 @@ def digest_of(source: Source) -> str:
 class OutputFolder:
     def __init__(self, path: Path, suffix: str) -> None:
         self.path, self._suffix = path, suffix
+        self._manifest: dict[str, Any] = {}
 
     @contextmanager
     def claimed(self, settings: dict[str, Any], sources: Iterable[Source]) -> Iterator[None]:
         """Hold the folder for one run, which must be a new one or the one that was there."""
         from filelock import FileLock, Timeout
 
-        manifest = {
+        self._manifest = {
             "version": FORMAT_VERSION,
             "settings": settings,
             "input": {s.name: digest_of(s) for s in sources},
@@ -48,10 +49,9 @@ class OutputFolder:
                 for draft in self.path.glob(".*.part"):
                     draft.unlink()
                 if (self.path / MANIFEST).exists():
-                    self._check(manifest)
+                    self._check()
                 else:
-                    with atomic_write(self.path / MANIFEST) as stream:
-                        json.dump(manifest, stream, indent=1)
+                    self._write_manifest()
                 yield
         except Timeout:
             raise InputError(str(self.path), None, "another run is writing to it") from None
@@ -59,30 +59,34 @@ class OutputFolder:
     def _refusal(self, cause: str) -> InputError:
         return InputError(str(self.path), None, f"{cause}; give a new output folder")
 
-    def _check(self, manifest: dict[str, Any]) -> None:
-        try:
-            former = json.loads((self.path / MANIFEST).read_bytes())
-            if former["version"] > FORMAT_VERSION:
-                raise self._refusal("a newer release of spacy-delim began this run")
-            parts = [({**former[part]}, manifest[part]) for part in ("settings", "input")]
-        except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, RecursionError):
-            raise self._refusal(f"{MANIFEST} is damaged") from None
-        for (old, new), cause in zip(
-            parts, ("it began with another {}", "the input {} has changed")
-        ):
+    def _check(self) -> None:
+        if (former := read_manifest(self.path)) is None:
+            raise self._refusal(f"{MANIFEST} is damaged")
+        if former["version"] != FORMAT_VERSION:  # its shards would differ from ours
+            raise self._refusal("another release of spacy-delim began this run")
+        causes = {"settings": "it began with another {}", "input": "the input {} has changed"}
+        for part, cause in causes.items():
+            old, new = former[part], self._manifest[part]
             for key in sorted(old.keys() | new.keys()):
                 if old.get(key) != new.get(key):
                     raise self._refusal(f"cannot resume: {cause.format(key)}")
 
+    def _write_manifest(self, **more: Any) -> None:
+        self._write(self.path / MANIFEST, json.dumps(self._manifest | more, indent=1).encode())
+
+    def finish(self, n_shards: int) -> None:
+        self._write_manifest(shards=n_shards)
+
     def _file(self, number: int, suffix: str) -> Path:
-        return self.path / f"{number:06d}{suffix}"
+        return self.path / shard_name(number, suffix)
 
     def is_done(self, number: int) -> bool:
         return self._file(number, self._suffix).exists()
 
     def write(self, number: int, files: dict[str, bytes], faults: list[str]) -> None:
-        log = "".join(f"{fault}\n" for fault in faults).encode("utf-8", "backslashreplace")
-        files = {".errors.log": log, **files} if log else files
+        lines = (" ".join(fault.splitlines()) for fault in faults)
+        log = "".join(f"{fault}\n" for fault in lines).encode("utf-8", "backslashreplace")
+        files = {ERROR_LOG: log, **files} if log else files
         for suffix, content in files.items():
             self._write(self._file(number, suffix), content)
 
@@ -94,5 +98,7 @@ class OutputFolder:
             cause = f"{error.strerror}; run the same command again to go on"
             raise InputError(str(path), None, cause) from None
 
-    def count_faults(self) -> int:
-        return sum(log.read_bytes().count(b"\n") for log in self.path.glob("*.errors.log"))
+    def faults(self) -> Iterator[str]:
+        """Those of earlier, interrupted runs too."""
+        for log in sorted(self.path.glob(f"*{ERROR_LOG}")):
+            yield from log.read_text("utf-8").splitlines()

@@ -71,7 +71,7 @@ class TextParser:
                         size += sum(map(len, start)) + 1
                         essay = None  # type: ignore[assignment]
                     else:
-                        essay = replace(essay, sentences=self._stream(chain(start, units)))
+                        essay = self._with_docs(essay, self._stream(chain(start, units)))
             if essay is not None or size >= self.batch_characters:
                 yield from self._parse_together(waiting)
                 waiting, size = [], 0
@@ -83,6 +83,9 @@ class TextParser:
         """The texts that each become a Doc."""
         from ..doc.storage import MAX_SENTENCE_TOKENS
 
+        if self.form == "text" and essay.row is not None:  # a cell has no line end of its own
+            yield from list(pieces(["\n".join(essay.lines or ())])) or [""]
+            return
         if self.form == "text":
             yield from pieces(f"{line}\n" for line in essay.lines or ())
             return
@@ -104,11 +107,14 @@ class TextParser:
     def _parse_together(self, waiting: list[tuple[Essay, list[str]]]) -> Iterator[Essay]:
         docs = self.docs([unit for _, units in waiting for unit in units])
         for essay, units in waiting:
-            yield replace(essay, sentences=list(self.sentences(islice(docs, len(units)))))
+            yield self._with_docs(essay, list(islice(docs, len(units))))
 
-    def _stream(self, units: Iterator[str]) -> Iterator[Sentence]:
+    def _with_docs(self, essay: Essay, docs: Iterable["Doc"]) -> Essay:
+        return replace(essay, docs=docs, sentences=self.sentences(docs))
+
+    def _stream(self, units: Iterator[str]) -> Iterator["Doc"]:
         batches = iter(lambda: self._some(units)[0], [])
-        return self.sentences(doc for batch in batches for doc in self.docs(batch))
+        return (doc for batch in batches for doc in self.docs(batch))
 
     def docs(self, texts: list[str]) -> Iterator["Doc"]:
         if not texts:
@@ -151,5 +157,5 @@ def sentence_record(sentence: Sentence, functions: bool, spaced: bool = False) -
         "text": "" if tree is None else " ".join(tree.words) if spaced else tree.text,
         "brackets": "" if tree is None else tree.to_string(functions=functions),
         "confidence": confidence and round(confidence, 4),
-        "tree": tree and tree.to_dict(functions=functions),
+        "tree": tree and tree.to_dict(functions=True),
     }

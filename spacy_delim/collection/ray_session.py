@@ -10,6 +10,8 @@ from ..errors import DelimError
 from ..extras import require
 
 LOCAL = "local"
+# Under `uv run`, Ray would pack the working folder, and have each worker install its packages.
+_NO_TRAFFIC = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 # Ray reads this as it is imported, in each of its processes. It then binds loopback alone.
 _ONE_MACHINE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 # Ray asks Google's metadata server about any TPU that it finds, so it must look for none.
@@ -20,7 +22,7 @@ _NO_ACCELERATORS = {"num_gpus": 0, "resources": {"TPU": 0}}
 def ray_session(address: str, workers: int | None) -> Iterator[Any]:
     """Yield the `ray` module, connected."""
     with ExitStack() as stack:
-        environment = {"RAY_USAGE_STATS_ENABLED": "0", **(_ONE_MACHINE if address == LOCAL else {})}
+        environment = _NO_TRAFFIC | (_ONE_MACHINE if address == LOCAL else {})
         stack.enter_context(patch.dict(os.environ, environment))
         require("ray", "ray", "--ray")
         import ray

@@ -1,4 +1,4 @@
-"""A table that R, pandas and Excel all read: CSV, or a workbook."""
+"""A table that R, pandas and Excel all read: CSV, TSV, a workbook, or JSON lines."""
 
 import csv
 import io
@@ -8,12 +8,15 @@ from typing import IO, Any
 
 from ..errors import DelimError
 from ..extras import require
+from ..files import atomic_write
 from .essays import Essay
 from .exact_json import Number, json_line, plain
 
+TABLE_FORMATS = ("csv", "tsv", "xlsx", "jsonl")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
-_EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_576, 32_767
+_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+_EXCEL_EXACT = 10**15  # it rounds a longer number
 
 
 class Table:
@@ -39,37 +42,56 @@ class Table:
             for key, value in essay.fields.items():
                 while key in ("file", "row") or key in self._columns or key in kept:
                     key = f"{key}_given"
-                kept[key] = json_line(value) if isinstance(value, (dict, list, tuple)) else value
+                kept[key] = value
         self._kept |= dict.fromkeys(kept)
         self._rows += [(kept, cells) for cells in own]
 
-    def rows(self) -> Iterator[list[Any]]:
-        """With the header first."""
+    def _cells(self) -> Iterator[list[Any]]:
         yield [*self._kept, *self._columns]
         yield from ([*map(kept.get, self._kept), *cells] for kept, cells in self._rows)
 
-    def write_csv(self, stream: IO[str]) -> None:
-        csv.writer(stream).writerows(map(_csv_cell, row) for row in self.rows())
+    def rows(self) -> Iterator[list[Any]]:
+        """With the header first, and a nested value as JSON."""
+        for row in self._cells():
+            yield [json_line(c) if isinstance(c, (dict, list, tuple)) else c for c in row]
+
+    def write(self, path: str, format: str) -> None:
+        with atomic_write(path, binary=format == "xlsx") as stream:
+            if format == "xlsx":
+                stream.write(self.xlsx())
+            elif format == "jsonl":
+                header = next(rows := self._cells())
+                stream.writelines(f"{json_line(dict(zip(header, row)))}\n" for row in rows)
+            else:
+                self.write_csv(stream, "\t" if format == "tsv" else ",")
+
+    def write_csv(self, stream: IO[str], delimiter: str = ",") -> None:
+        csv.writer(stream, delimiter=delimiter).writerows(map(_csv_cell, r) for r in self.rows())
 
     def xlsx(self) -> bytes:
-        require("openpyxl", "documents", "writing .xlsx")
-        from openpyxl import Workbook
-        from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+        require("xlsxwriter", "documents", "writing .xlsx")
+        from xlsxwriter import Workbook
 
-        rows, book, data = list(self.rows()), Workbook(), io.BytesIO()
-        if len(rows) > _EXCEL_ROWS or any(len(str(c)) > _EXCEL_CHARACTERS for r in rows for c in r):
+        rows, data = [list(map(_excel_cell, row)) for row in self.rows()], io.BytesIO()
+        is_long = any(len(str(cell)) > _EXCEL_CHARACTERS for row in rows for cell in row)
+        if is_long or len(rows) > _EXCEL_ROWS or len(rows[0]) > _EXCEL_COLUMNS:
             raise DelimError("the table or one of its cells is too large for Excel; write CSV")
-        sheet: Any = book.active
-        for i, row in enumerate(rows, 1):
-            for k, value in enumerate(map(plain, row), 1):
-                if isinstance(value, str):
-                    text = ILLEGAL_CHARACTERS_RE.sub(lambda m: ascii(m[0])[1:-1], _encodable(value))
-                    sheet.cell(i, k, text).data_type = "s"  # never a formula
-                else:
-                    sheet.cell(i, k, value)
-        sheet.freeze_panes = "A2"
-        book.save(data)
+        # The library would otherwise pass the essays through temporary files.
+        with Workbook(data, {"in_memory": True}) as book:
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            for i, row in enumerate(rows):
+                for k, cell in enumerate(row):
+                    # Text is never taken for a formula or a link.
+                    (sheet.write_string if isinstance(cell, str) else sheet.write)(i, k, cell)
         return data.getvalue()
+
+
+def _excel_cell(value: Any) -> Any:
+    value = plain(value)
+    if isinstance(value, str):
+        return _encodable(value) or None
+    return str(value) if isinstance(value, int) and abs(value) >= _EXCEL_EXACT else value
 
 
 def _rounded(value: Any) -> Any:

@@ -33,6 +33,26 @@ class Frequencies:
             yield {"pattern": key[0], "match": key[1], "count": count, "essays": self._essays[key]}
 
 
+class Totals:
+    """How many nodes each pattern matches."""
+
+    def __init__(self, patterns: dict[str, Pattern]) -> None:
+        self._patterns = patterns
+        self._counts: Counter[str] = Counter()
+        self.columns = ["pattern", "count"]["" in patterns :]
+
+    def add(self, essay: Essay) -> None:
+        self._counts += Counter(
+            name
+            for _, tree in with_trees(essay)
+            for name, pattern in self._patterns.items()
+            for _ in pattern.findall(tree)
+        )
+
+    def rows(self) -> Iterator[Row]:
+        return ({"pattern": name, "count": self._counts[name]} for name in self._patterns)
+
+
 class Rules:
     """Grammar rules. A lexical one leads from a tag to a word."""
 

@@ -17,7 +17,6 @@ from .parsing import TextParser, sentence_record
 from .records import Record, Shard
 from .rows import with_field
 
-SUFFIXES = {"jsonl": ".jsonl", "brackets": ".mrg", "docbin": ".spacy"}
 _LONG_RECORD = 200_000  # characters; a longer one is parsed piece by piece
 
 
@@ -93,9 +92,11 @@ def _lines(
             parsed = [sentence_record(sentence, job.functions) for sentence in sentences]
             lines.append(json_line(with_field(record.fields, "sentences", parsed)))
         else:
-            first = len(trees)
-            trees += [tree.to_string(functions=job.functions) for _, tree, _ in sentences if tree]
-            lines.append(json_line(with_field(record.fields, "trees", [first, len(trees)])))
+            own, first = [tree for _, tree, _ in sentences if tree], len(trees)
+            trees += [tree.to_string(functions=True) for tree in own]
+            sure = [[round(node.confidence or 0, 4) for node in tree.subtrees()] for tree in own]
+            fields = with_field(record.fields, "confidence", sure)
+            lines.append(json_line(with_field(fields, "trees", [first, len(trees)])))
     files = {".jsonl": lines} if job.format == "jsonl" else {".index": lines, ".mrg": trees}
     return {
         suffix: "".join(f"{line}\n" for line in part).encode() for suffix, part in files.items()

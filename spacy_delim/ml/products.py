@@ -90,6 +90,7 @@ def _session() -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()  # its older Windows backend ignores the variable
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # no pool of threads, which a forked worker would hang on
     options.enable_mem_pattern = False  # it keeps a plan for every shape that it meets

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from spacy.tokens import Doc, Span
 
+from ..doc.storage import KEY
+from ..errors import DelimError
 from ..ml.sentences import Sentence
 
 ENTITIES = "ents"
@@ -12,6 +14,12 @@ ENTITIES = "ents"
 
 def given_spans(doc: Doc, key: str) -> list[Span]:
     """Without whitespace at their edges, in the order of the text, and outer ones first."""
+    if key != ENTITIES and key not in doc.spans and len(doc):
+        known = ", ".join(repr(name) for name in (ENTITIES, *doc.spans) if name != KEY)
+        raise DelimError(
+            f"constraints is {key!r}, but the Doc {doc[:8].text[:60]!r} has only {known}. "
+            f"For a Doc with no such span, set doc.spans[{key!r}] = []."
+        )
     extents = set()
     for span in doc.ents if key == ENTITIES else doc.spans.get(key, ()):
         if words := [token.i for token in span if not token.text.isspace()]:

@@ -19,7 +19,8 @@ from ..doc.gold import doc_from_parses, doc_from_trees
 from ..doc.parse import Parse
 from ..doc.reading import docs_with_trees
 from ..errors import DelimError, InputError
-from ..files import PathLike, atomic_write, find_files
+from ..files import PathLike, Source, atomic_write, find_files
+from ..lines import opened
 from ..ml.inventory import collect_labels
 from ..pipeline.alignment import ANNOTATED, sentences_of
 from ..trees.tree import Tree
@@ -41,7 +42,7 @@ def write_corpus(trees: Iterable[Tree], path: PathLike, sentences_per_doc: int =
 
 
 def corpus_files(path: PathLike) -> list[str]:
-    files = [f.path for f in find_files(path) if not f.in_folder or f.path.endswith(".spacy")]
+    files = [f.path for f in find_files(path) if not f.in_folder or f.suffix == ".spacy"]
     if not files:
         raise InputError(str(path), None, "no .spacy file in the folder")
     return files
@@ -49,7 +50,8 @@ def corpus_files(path: PathLike) -> list[str]:
 
 def read_docs(path: str, vocab: Vocab) -> Iterator[tuple[Doc, list[Parse]]]:
     """The Docs of one file, each of which must have trees."""
-    return docs_with_trees(Path(path).read_bytes(), path, vocab)
+    with opened(Source.of(path)) as stream:
+        return docs_with_trees(stream.read(), path, vocab)
 
 
 def read_sentences(path: PathLike, vocab: Vocab) -> Iterator[tuple[list[str], Parse]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from .tree import Tree
+from .tree import Tree, leaves
 
 _CLOSES_UP = re.compile(r"[,.;:!?%)\]}”’]+|n['’]t|['’](s|re|ve|ll|d|m)?", re.IGNORECASE)
 _OPENS = re.compile(r"[(\[{$“‘#]")
@@ -29,3 +29,11 @@ def gaps_of(words: Sequence[Tree]) -> list[str]:
 
 def text_of(words: Sequence[Tree]) -> str:
     return "".join(gap + (word.word or "") for gap, word in zip(["", *gaps_of(words)], words))
+
+
+def runs_into(tree: Tree, following: Tree) -> bool:
+    """Whether two sentences of one text were written with no space between them."""
+    last, first = leaves(tree)[-1], leaves(following)[0]
+    if last._place is None or first._place is None:
+        return False
+    return last._place[1] + len(last.word or "") == first._place[1]

@@ -3,6 +3,7 @@
 import csv
 import http.client
 import io
+import mimetypes
 import os
 import re
 import shutil
@@ -189,3 +190,11 @@ def test_a_derivation_opens_on_a_legend_and_keeps_the_top_of_the_stack_in_view(
     expect(blank.get_by_text("keeps the delimiter")).to_be_visible()
     blank.get_by_role("slider").fill("150")
     expect(blank.locator(".stack > *").last).to_be_in_viewport()
+
+
+def test_scripts_keep_their_type_whatever_the_system_says():
+    from spacy_delim.app.server import Page, make_app
+
+    mimetypes.add_type("text/plain", ".js")  # as Windows's registry may
+    make_app(Page("en_fast", None))
+    assert mimetypes.guess_type("app.js")[0] == "text/javascript"

@@ -1,4 +1,7 @@
-"""Ray runs only in a network namespace that holds nothing but loopback, under strace."""
+"""Ray runs only in a network namespace that holds nothing but loopback, under strace.
+
+So these tests cannot see the route lookup that a cluster makes on a real network.
+"""
 
 import ipaddress
 import json
@@ -7,10 +10,14 @@ import re
 import subprocess
 import sys
 import tempfile
+import types
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 
 import pytest
 from support import ROOT, contents, needs
+
+from spacy_delim.collection.ray_session import ray_session
 
 SAMPLE = (ROOT / "assets" / "sample.txt").read_text().splitlines()
 # When the script ends, so does every process in its PID namespace.
@@ -62,6 +69,15 @@ def test_local_ray_keeps_to_loopback(isolated, tmp_path):
     assert contents(tmp_path / "parsed") == contents(tmp_path / "whole")
     assert bound and contacted
     assert beyond_loopback(bound | contacted) == set()
+
+
+def test_ray_is_told_to_pack_nothing_under_uv_run(monkeypatch):
+    ray, seen = types.ModuleType("ray"), {}
+    ray.__spec__, ray.shutdown = ModuleSpec("ray", None), lambda: None
+    ray.init = lambda *args, **options: seen.update(os.environ)
+    monkeypatch.setitem(sys.modules, "ray", ray)
+    with ray_session("a stand-in", None):
+        assert seen["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] == "0"
 
 
 def test_the_documented_cluster_sends_nothing_out_and_survives_a_killed_worker(isolated, tmp_path):

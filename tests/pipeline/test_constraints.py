@@ -55,3 +55,16 @@ def test_the_tree_has_the_tags_that_the_doc_came_with():
     assert doc._.trees[0].tags == [token.tag_ for token in doc] == ["NOUN", "VBP"]
     with pytest.raises(DelimError, match="overwrite_tags"):
         pipeline(use_tags=True, overwrite_tags=True)
+
+
+def test_a_key_that_the_doc_lacks_is_refused():
+    nlp = pipeline(constraints="giben")
+    with pytest.raises(DelimError, match="'giben', but .* has only 'ents', 'given'"):
+        nlp(with_spans(nlp, (2, 7)))
+    nlp = pipeline(constraints="given")
+    assert len(nlp(with_spans(nlp))._.trees) == 2
+
+
+def test_a_given_span_may_end_before_its_closing_bracket():
+    nlp = pipeline(constraints="given")
+    assert nlp(with_spans(nlp, (2, 6), text="We thank the Foundation (NSF)."))[2:6]._.labels
