@@ -7,7 +7,7 @@ vars:
   raw_text: "assets/text"
   # For evaluate and package: a folder of training/bundles, such as en_fast_distilled.
   model: "en_fast"
-  version: "0.1.0"
+  version: "0.2.0"
   gpu: -1
   workers: 2
   # Processes that prepare batches in the release workflow, for a GPU.
@@ -37,7 +37,7 @@ assets:
     description: "MCTB (Yang et al. 2022), MIT; for testing only"
   - dest: "assets/treebanks/gum.zip"
     url: "https://codeload.github.com/amir-zeldes/gum/zip/72ce5ac14978a324c2fd18d49484e65292cbe316"
-    description: "GUM (Zeldes et al.); four genres under CC BY 4.0, for training only"
+    description: "GUM (Zeldes et al.); four genres under CC BY 4.0 and 2.5, for training only"
   - dest: "assets/treebanks/keyaki.zip"
     url: "https://codeload.github.com/ajb129/KeyakiTreebank/zip/0750f5bb4ed8c87662355d803c84a738d438fd5d"
     description: "The Keyaki Treebank (Butler et al.), CC BY 4.0"
@@ -49,7 +49,7 @@ assets:
     description: "The Open American National Corpus: travel guides and non-fiction; free for any use"
   - dest: "assets/text/qmsum.zip"
     url: "https://codeload.github.com/Yale-LILY/QMSum/zip/83d7768c1f2b4dfeb091385d3dc7e239b8e5bb7e"
-    description: "QMSum (Zhong et al.), MIT"
+    description: "QMSum (Zhong et al.), MIT; its Canadian proceedings are not read"
   - dest: "assets/text/persona-chat.zip"
     url: "https://codeload.github.com/google-research-datasets/Synthetic-Persona-Chat/zip/1f367a0f05d388ca96ebbbc9e5752ab19ac76510"
     description: "Synthetic-Persona-Chat (Jandaghi et al.), CC BY 4.0"
