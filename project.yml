@@ -9,9 +9,12 @@ vars:
   model: "en_fast"
   version: "0.2.0"
   gpu: -1
+  # The release workflow: processes that teach, and the sizes of its data. Steps are in its configs.
   workers: 2
-  # Processes that prepare batches in the release workflow, for a GPU.
-  batch_workers: 0
+  copies: 5
+  writer: "HuggingFaceTB/SmolLM2-135M"
+  sampled_parts: 150
+  sampled_texts: 2048
   # The paper workflow reads PAPER_CORPUS/SPLIT/PAPER_NAME.spacy for train, dev and test.
   paper_corpus: "corpus/en"
   paper_name: "masc"
@@ -89,10 +92,37 @@ assets:
   - dest: "assets/text/sinclair-lewis_babbitt.zip"
     url: "https://codeload.github.com/standardebooks/sinclair-lewis_babbitt/zip/6ea7c30d6e2c9d1cd4a49d86f30d6d06ee74ba2c"
     description: "Standard Ebooks; US public domain, CC0"
+  - dest: "assets/text/biomed.zip"
+    url: "https://codeload.github.com/ucsd-cse15l-f22/docsearch/zip/199942693961d3b467c35b581639ffd610680932"
+    description: "The Open American National Corpus: biomedical articles; free for any use"
+  - dest: "assets/text/novels.zip"
+    url: "https://codeload.github.com/computationalstylistics/100_english_novels/zip/143e601875d70e195f2cc5ebd8b034609271194d"
+    description: "Novels, of which those from 1900 to 1929 are read; US public domain"
+  - dest: "assets/text/18f.zip"
+    url: "https://codeload.github.com/18F/18f.gsa.gov/zip/0a55c75e6d9bc71c80136a3867dac52356177443"
+    description: "18F's blog, public domain"
+  - dest: "assets/text/beige.zip"
+    url: "https://codeload.github.com/oscarsuen/beige-book/zip/9631d312a7f14a2259edc3eee45dc74acfe62fc0"
+    description: "The Federal Reserve's Beige Books, public domain"
+  - dest: "assets/text/biology-book.zip"
+    url: "https://codeload.github.com/philschatz/biology-book/zip/cf3dc8c0d87f9dc4d0556464a4ac33b58dd9d726"
+    description: "OpenStax, CC BY 3.0"
+  - dest: "assets/text/economics-book.zip"
+    url: "https://codeload.github.com/philschatz/economics-book/zip/d3f319e7a162fecf1c15c07cd9bf31e6a48e1877"
+    description: "OpenStax, CC BY 3.0"
+  - dest: "assets/text/psychology-book.zip"
+    url: "https://codeload.github.com/philschatz/psychology-book/zip/aa152d641e2ad5d7f1eccb74a1e9a9b7bf915b9f"
+    description: "OpenStax, CC BY 3.0"
+  - dest: "assets/text/sociology-book.zip"
+    url: "https://codeload.github.com/philschatz/sociology-book/zip/8f29e07cc2aac36da685b3e805dc3da0e15beb41"
+    description: "OpenStax, CC BY 3.0"
+  - dest: "assets/text/us-history-book.zip"
+    url: "https://codeload.github.com/philschatz/us-history-book/zip/635ed5914eb2ea3768169b88e1119587cb037e82"
+    description: "OpenStax, CC BY 3.0"
 
 workflows:
   all: [convert, train, evaluate, package]
-  release: [convert, teacher, label, distil, distil-accurate]
+  release: [convert, augment, teacher, sample, label, distil, distil-accurate]
   demo: [demo-convert, demo-train, demo-evaluate, demo-package]
   paper: [convert, compare]
 
@@ -123,37 +153,50 @@ commands:
     deps: ["configs/en_accurate.cfg", "corpus/en/train", "corpus/en/dev"]
     outputs: ["training/bundles/en_accurate"]
 
-  - name: teacher
-    help: "Train a large model on the treebanks, for smaller ones to learn from"
+  - name: augment
+    help: "Write copies of the train splits, each varied anew"
     script:
-      - "python -m spacy_delim train configs/en_teacher.cfg -o training/en_teacher --gpu-id ${vars.gpu} --workers ${vars.batch_workers} --paths.train corpus/en/train --paths.dev corpus/en/dev"
-      - "python -m spacy_delim bundle training/en_teacher/model-last corpus/en/dev/masc.spacy training/bundles/en_teacher --beam-width 8 --int8"
-    deps: ["configs/en_teacher.cfg", "corpus/en/train", "corpus/en/dev"]
-    outputs: ["training/bundles/en_teacher"]
+      - "python -m spacy_delim augment corpus/en/train corpus/en/augmented --copies ${vars.copies}"
+    deps: ["corpus/en/train"]
+    outputs: ["corpus/en/augmented"]
+
+  - name: teacher
+    help: "Train three large models on those copies, for smaller ones to learn from"
+    script:
+      - "python -m spacy_delim train configs/en_teacher.cfg -o training/teachers/1 --gpu-id ${vars.gpu} --paths.train corpus/en/augmented --paths.dev corpus/en/dev --system.seed 1"
+      - "python -m spacy_delim train configs/en_teacher.cfg -o training/teachers/2 --gpu-id ${vars.gpu} --paths.train corpus/en/augmented --paths.dev corpus/en/dev --system.seed 2 --training.optimizer.transformer_scale 0.1 --training.optimizer.muon true --training.optimizer.transformer_muon true"
+      - "python -m spacy_delim train configs/en_teacher.cfg -o training/teachers/3 --gpu-id ${vars.gpu} --paths.train corpus/en/augmented --paths.dev corpus/en/dev --system.seed 3 --training.optimizer.transformer_scale 0.09"
+    deps: ["configs/en_teacher.cfg", "corpus/en/augmented", "corpus/en/dev"]
+    outputs: ["training/teachers"]
+
+  - name: sample
+    help: "Have a small language model write text in everyday genres"
+    script:
+      - 'python -m spacy_delim sample "${vars.writer}" assets/prompts.txt corpus/en/sampled --gpu-id ${vars.gpu} --parts ${vars.sampled_parts} --texts ${vars.sampled_texts}'
+    deps: ["assets/prompts.txt"]
+    outputs: ["corpus/en/sampled"]
 
   - name: label
-    help: "Have the teacher read the treebanks and the raw text"
+    help: "Have the teachers read the treebanks and the raw text together"
     script:
-      - 'python -m spacy_delim teach training/bundles/en_teacher corpus/en/train "${vars.raw_text}" corpus/en/taught --workers ${vars.workers} --gpu-id ${vars.gpu}'
-    deps: ["${vars.raw_text}", "corpus/en/train", "training/bundles/en_teacher"]
+      - 'python -m spacy_delim teach training/teachers/1/model-last corpus/en/augmented "${vars.raw_text}" corpus/en/sampled corpus/en/taught --with training/teachers/2/model-last --with training/teachers/3/model-last --exclude corpus/en/dev --exclude corpus/en/test --exclude corpus/en/mctb --roughen --beam-width 1 --workers ${vars.workers} --gpu-id ${vars.gpu}'
+    deps: ["${vars.raw_text}", "corpus/en/augmented", "corpus/en/sampled", "training/teachers"]
     outputs: ["corpus/en/taught/teacher.npz"]
 
   - name: distil
-    help: "Train the fast model on what the teacher has read, then on the treebanks, and bundle it"
+    help: "Train the fast model on what the teachers have read, and bundle it"
     script:
-      - "python -m spacy_delim train configs/en_fast_distilled.cfg -o training/en_fast_distilled --gpu-id ${vars.gpu} --workers ${vars.batch_workers} --paths.train corpus/en/taught --paths.dev corpus/en/dev"
-      - "python -m spacy_delim train configs/gold_stage.cfg -o training/en_fast_gold --gpu-id ${vars.gpu} --workers ${vars.batch_workers} --paths.train corpus/en/taught/gold --paths.dev corpus/en/dev"
-      - "python -m spacy_delim bundle training/en_fast_gold/model-last corpus/en/dev/masc.spacy training/bundles/en_fast_distilled --int8"
-    deps: ["configs/en_fast_distilled.cfg", "configs/gold_stage.cfg", "corpus/en/taught/teacher.npz"]
+      - "python -m spacy_delim train configs/en_fast_distilled.cfg -o training/en_fast_distilled --gpu-id ${vars.gpu} --paths.train corpus/en/taught --paths.dev corpus/en/dev"
+      - "python -m spacy_delim bundle training/en_fast_distilled/model-last corpus/en/dev/masc.spacy training/bundles/en_fast_distilled --int8"
+    deps: ["configs/en_fast_distilled.cfg", "corpus/en/taught/teacher.npz"]
     outputs: ["training/bundles/en_fast_distilled"]
 
   - name: distil-accurate
     help: "The same for the accurate model"
     script:
-      - "python -m spacy_delim train configs/en_accurate_distilled.cfg -o training/en_accurate_distilled --gpu-id ${vars.gpu} --workers ${vars.batch_workers} --paths.train corpus/en/taught --paths.dev corpus/en/dev"
-      - "python -m spacy_delim train configs/gold_stage.cfg -o training/en_accurate_gold --gpu-id ${vars.gpu} --workers ${vars.batch_workers} --paths.train corpus/en/taught/gold --paths.dev corpus/en/dev --components.delimiter_parser.model.name training/en_accurate_distilled/model-last --training.optimizer.muon false"
-      - "python -m spacy_delim bundle training/en_accurate_gold/model-last corpus/en/dev/masc.spacy training/bundles/en_accurate_distilled --int8 --beam-width 8"
-    deps: ["configs/en_accurate_distilled.cfg", "configs/gold_stage.cfg", "corpus/en/taught/teacher.npz"]
+      - "python -m spacy_delim train configs/en_accurate_distilled.cfg -o training/en_accurate_distilled --gpu-id ${vars.gpu} --paths.train corpus/en/taught --paths.dev corpus/en/dev"
+      - "python -m spacy_delim bundle training/en_accurate_distilled/model-last corpus/en/dev/masc.spacy training/bundles/en_accurate_distilled --int8"
+    deps: ["configs/en_accurate_distilled.cfg", "corpus/en/taught/teacher.npz"]
     outputs: ["training/bundles/en_accurate_distilled"]
 
   - name: boundaries

@@ -10,39 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
-from spacy.tokens.underscore import Underscore
 from spacy.util import registry
 from thinc.api import Model
-
-
-def _register_extensions_on_demand() -> None:
-    """Let a program with only an `nlp` read trees from a DocBin, or give gold ones to a Doc.
-
-    To register the names at once would take them from everybody else. So they are registered when
-    spaCy is about to say that it does not know one.
-    """
-    get, set_ = Underscore.__getattr__, Underscore.__setattr__
-
-    def register() -> None:
-        from spacy_delim.doc.extensions import register_extensions
-
-        register_extensions()
-
-    def __getattr__(self: Underscore, name: str) -> Any:
-        if name not in self._extensions and "spacy_delim" in self._doc.spans:
-            register()
-        return get(self, name)
-
-    def __setattr__(self: Underscore, name: str, value: Any) -> None:
-        if name == "trees" and name not in self._extensions and isinstance(self._obj, Doc):
-            register()
-        set_(self, name, value)
-
-    Underscore.__getattr__, Underscore.__setattr__ = __getattr__, __setattr__  # type: ignore[method-assign]
-
-
-_register_extensions_on_demand()
 
 
 @Language.factory(
@@ -121,6 +90,12 @@ def make_delimiter_dependencies(nlp: Language, name: str) -> Any:
     return DelimiterDependencies(name)
 
 
+@registry.tokenizers("spacy-delim.Tokenizer.v1")
+def make_tokenizer() -> Callable:
+    """The language's own, so that one config serves every `--nlp.lang`."""
+    return lambda nlp: registry.resolve(nlp.default_config["nlp"])["tokenizer"](nlp)
+
+
 @registry.scorers("spacy-delim.scorer.v1")
 def make_scorer(params: str | None = None, ignore_labels: list[str] | None = None) -> Callable:
     """Labelled brackets, under an EVALB parameter file (COLLINS.prm by default)."""
@@ -146,19 +121,14 @@ def word_bilstm(
     pieces: str | None = None,
     piece_width: int = 256,
     context: Model | None = None,
+    train_pieces: bool = False,
+    hiding: float | None = None,
 ) -> Model:
     """A `tok2vec` layer: spelling features, pretrained `pieces` and `context`, under BiLSTMs."""
+    settings = dict(locals())
     from spacy_delim.ml.encoder import build_encoder
 
-    return build_encoder(
-        width=width,
-        hidden=hidden,
-        depth=depth,
-        rows=rows,
-        pieces=pieces,
-        piece_width=piece_width,
-        context=context,
-    )
+    return build_encoder(**settings)
 
 
 @registry.architectures("spacy-delim.PackedBert.v1")
@@ -213,16 +183,9 @@ def read_labels(path: Path | None, functions: bool = True) -> dict | None:
     return corpus.read_labels(path) | ({} if functions else {"functions": []})
 
 
-@registry.augmenters("spacy-delim.english_text.v1")
-def make_english_augmenter(level: float = 1.0) -> Callable:
-    from spacy_delim.training.augment import augment_english
-
-    return partial(augment_english, level=level)
-
-
 @registry.augmenters("spacy-delim.english_text.v2")
 def make_deriving_augmenter(level: float = 1.0) -> Callable:
-    from spacy_delim.training.augment import augment_and_derive
+    from spacy_delim.corpora.augment import augment_and_derive
 
     return partial(augment_and_derive, level=level)
 
@@ -232,6 +195,17 @@ def make_batcher(size: int | Iterable[float], buffer: int = 2000) -> Callable:
     from spacy_delim.training.corpus import batch_by_length
 
     return partial(batch_by_length, size=size, buffer=buffer)
+
+
+@registry.callbacks("spacy-delim.fade.v1")
+def make_fade(
+    total_steps: int, share: float = 0.7, span_loss: float = 0.05, vector_loss: float = 0.0
+) -> Callable:
+    """For `before_update`: take two weights to these values, over a share of the steps."""
+    from spacy_delim.training.fading import fade
+
+    ends = {"span_loss": span_loss, "vector_loss": vector_loss}
+    return partial(fade, steps=max(1, total_steps * share), ends=ends)
 
 
 @registry.optimizers("spacy-delim.optimizer.v1")
@@ -244,6 +218,8 @@ def make_optimizer(
     weight_decay: float = 0.01,
     use_averages: bool = False,
     grad_clip: float = 1.0,
+    transformer_muon: bool = False,
+    falling: float = 0.75,
 ) -> Any:
     settings = dict(locals())
     from spacy_delim.extras import require
@@ -253,9 +229,10 @@ def make_optimizer(
 
     refuse_schedules(settings)
     return ParserOptimizer(
-        learning_rates(learn_rate, warmup_steps, total_steps),
+        learning_rates(learn_rate, warmup_steps, total_steps, falling),
         transformer_scale=transformer_scale,
         muon=muon,
+        transformer_muon=transformer_muon,
         decay=weight_decay,
         averages=use_averages,
         clip=grad_clip,

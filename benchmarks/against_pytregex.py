@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from spacy_delim import Pattern, Tree
-from spacy_delim.training.corpus import read_corpus_trees
+from spacy_delim.corpora.stored import read_corpus_trees
 
 # Like ours below, it reads the trees anew for each pattern.
 THEIRS = """

@@ -5,22 +5,19 @@ import gc
 import time
 from pathlib import Path
 
+import numpy
 import spacy
 from speed import spread
 
+from spacy_delim.corpora.passages import conllu_passages, score_boundaries, treebank_passages
 from spacy_delim.ml import boundaries, encoder
 from spacy_delim.pipeline.loading import load_pipeline, parser_of
 from spacy_delim.pipeline.segmentation import Text, sentence_lengths
-from spacy_delim.training.sentences.gold import (
-    conllu_passages,
-    score_boundaries,
-    treebank_passages,
-)
 
 
 def segment(docs):
     texts = [Text(doc, [token.text for token in doc]) for doc in docs]
-    return sentence_lengths(texts, line_ends=False, english=True)
+    return sentence_lengths(texts, "en_sentences")
 
 
 def main():
@@ -28,7 +25,10 @@ def main():
     parser.add_argument("treebanks", type=Path, help="holds ewt, masc and craft")
     parser.add_argument("--weights", type=Path, help="default: the bundled ones")
     args = parser.parse_args()
-    boundaries.FILE = args.weights or boundaries.FILE
+    if args.weights:
+        boundaries.bundled_weights("en_sentences").update(
+            {name: array.astype("float32") for name, array in numpy.load(args.weights).items()}
+        )
     sets = {"ewt": list(conllu_passages(args.treebanks / "ewt" / "en_ewt-ud-dev.conllu"))}
     sets |= {n: list(treebank_passages(args.treebanks, n, "dev")) for n in ("masc", "craft")}
     blank = spacy.blank("en")

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy
 
 from spacy_delim import measure, read_trees
+from spacy_delim.corpora.treebanks import masc
+from spacy_delim.english.complexity import INDICES
+from spacy_delim.english.fine import DEFINITIONS as FINE
 from spacy_delim.evaluation.tables import markdown_table
 from spacy_delim.pipeline.loading import load_pipeline
-from spacy_delim.query.complexity import INDICES
-from spacy_delim.query.fine import DEFINITIONS as FINE
 from spacy_delim.training.evaluate import as_typed
-from spacy_delim.training.treebanks import masc
 
 
 def figures(item):

@@ -6,12 +6,11 @@ import random
 import spacy
 from spacy.tokens import Doc
 
+from spacy_delim.corpora.stored import read_sentences
 from spacy_delim.doc.gold import one_sentence
 from spacy_delim.doc.storage import read_parses
-from spacy_delim.evaluation.brackets import Counts
+from spacy_delim.evaluation.brackets import Counts, judge
 from spacy_delim.evaluation.params import COLLINS
-from spacy_delim.training.corpus import read_sentences
-from spacy_delim.training.evaluate import judge
 
 
 def with_spans(nlp, gold, share):

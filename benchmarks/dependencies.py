@@ -10,11 +10,11 @@ from spacy.tokens import Doc
 from speed import spread
 
 from spacy_delim import read_trees
+from spacy_delim.corpora.treebanks import craft
 from spacy_delim.doc.gold import one_sentence
 from spacy_delim.evaluation.tables import markdown_table
 from spacy_delim.pipeline.dependencies import DelimiterDependencies
 from spacy_delim.pipeline.loading import load_pipeline
-from spacy_delim.training.treebanks import craft
 
 
 def read_gold(folder):

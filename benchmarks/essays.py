@@ -11,8 +11,8 @@ from pathlib import Path
 from speed import spread
 
 from spacy_delim.cli import main as command
+from spacy_delim.corpora.stored import read_corpus_trees
 from spacy_delim.pipeline.loading import load_pipeline
-from spacy_delim.training.corpus import read_corpus_trees
 
 
 def essays(corpus, n_essays, n_words=300):

@@ -10,9 +10,9 @@ from itertools import cycle, islice
 from spacy.tokens import Doc
 
 from spacy_delim import Pattern, Tree, measure
+from spacy_delim.corpora.stored import read_corpus_trees
 from spacy_delim.doc.gold import one_sentence
 from spacy_delim.pipeline.loading import load_pipeline
-from spacy_delim.training.corpus import read_corpus_trees
 
 
 def cost(job, size):

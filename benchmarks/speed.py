@@ -10,9 +10,9 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from spacy_delim.corpora.stored import read_corpus_trees
 from spacy_delim.evaluation.tables import markdown_table
 from spacy_delim.ml.bundled import MODELS
-from spacy_delim.training.corpus import read_corpus_trees
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")}
 # SuPar's own checkpoints, which train_peers.py has just written, are pickles.

@@ -9,10 +9,10 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from spacy.vocab import Vocab
 
+from spacy_delim.corpora.stored import read_sentences
 from spacy_delim.evaluation.tables import markdown_table
 from spacy_delim.pipeline.loading import load_pipeline
 from spacy_delim.pipeline.scoring import TreeScorer
-from spacy_delim.training.corpus import read_sentences
 from spacy_delim.training.evaluate import parse_and_time, report
 
 WIDTHS = {"en_fast": [1, 2, 4, 8, 16], "en_accurate": [1, 8]}

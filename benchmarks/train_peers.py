@@ -10,7 +10,7 @@ import random
 import subprocess
 from pathlib import Path
 
-from spacy_delim.training.corpus import read_corpus_trees
+from spacy_delim.corpora.stored import read_corpus_trees
 
 # The published settings of SuPar's CRF parser, which its command takes from a file.
 SUPAR_SETTINGS = """[Network]

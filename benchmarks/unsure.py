@@ -4,11 +4,11 @@ import argparse
 from collections import Counter, defaultdict
 
 from spacy_delim.collection.study import is_unsure
-from spacy_delim.evaluation.brackets import Counts
+from spacy_delim.corpora.stored import read_sentences
+from spacy_delim.evaluation.brackets import Counts, judge
 from spacy_delim.evaluation.params import COLLINS
 from spacy_delim.pipeline.loading import load_pipeline
-from spacy_delim.training.corpus import read_sentences
-from spacy_delim.training.evaluate import judge, parse_gold_tokens
+from spacy_delim.training.evaluate import parse_gold_tokens
 
 
 def main():

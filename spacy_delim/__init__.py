@@ -1,11 +1,13 @@
 """Constituency parsing for spaCy: `nlp.add_pipe("delimiter_parser")`."""
 
 from ._import_hook import when_imported
+from .english.clauses import clauses, split_clauses
+from .english.complexity import counted, measure
+from .english.coordination import conjuncts
+from .english.roles import roles
 from .errors import DelimError, InputError, NonConstituentError, NotParsedError, PatternError
-from .query.complexity import counted, measure
 from .query.pattern import Pattern
-from .query.phrases import clauses, covering, phrases
-from .query.roles import conjuncts, roles, split_clauses
+from .query.phrases import covering, phrases
 from .transitions import get_system
 from .trees.glossary import explain
 from .trees.heads import HeadRules

@@ -6,15 +6,17 @@ It also passes over a folder that is warm but read-only, as in a container's ima
 
 import hashlib
 import logging
+import math
 import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numba
+import numpy
 from numba.core import caching
 from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
@@ -25,6 +27,7 @@ _OPTIONS = {
     # Reordering sums lets them vectorize. Full fastmath would assume away the infinities we use.
     "fastmath": {"reassoc", "contract"},
 }
+_CACHE_LINE = 64
 _PACKAGE = Path(__file__).parent
 # All that compiled code may call or take a constant from.
 SOURCES = ("compiling.py", "transitions/**/*.py", "ml/*_kernels.py")
@@ -100,14 +103,20 @@ class _Cache(caching.FunctionCache):
             super().save_overload(signature, result)
 
 
-def compiled(function: Callable[..., Any]) -> Any:
+def compiled(function: Callable[..., Any], **options: Any) -> Any:
     """Compile on first use, without the GIL, and cache the result on disk where that is allowed."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
     with suppress(RuntimeError):  # the function has no file
         dispatcher._cache = _Cache(function)
     return dispatcher
 
 
-def internal(function: Callable[..., Any]) -> Any:
-    """For a function that only compiled code calls. Without wrappers it compiles much sooner."""
-    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+# These two make no arrays, and so count no references. Every wrapper costs time to compile, too.
+kernel = partial(compiled, _nrt=False, no_cfunc_wrapper=True)  # for Python to call
+internal = numba.njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
+def aligned(*shape: int, dtype: str = "float32") -> numpy.ndarray:
+    """An empty array of four-byte items on a cache line's edge, so that no vector straddles two."""
+    memory = numpy.empty(4 * math.prod(shape) + _CACHE_LINE, "uint8")
+    return numpy.ndarray(shape, dtype, memory, -memory.__array_interface__["data"][0] % _CACHE_LINE)

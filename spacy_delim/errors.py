@@ -35,6 +35,10 @@ class DivergedError(DelimError):
         return f"training has diverged: {self.args[0]}. A lower learning rate usually helps."
 
 
+class LabelSchemeError(DelimError):
+    """Trees whose labels are not those that a job needs."""
+
+
 class NonConstituentError(DelimError):
     """The span is not a node of its sentence's tree."""
 

@@ -45,7 +45,7 @@ def either_nlp(request, nlp):
 @pytest.fixture(scope="session")
 def sample_corpus(tmp_path_factory):
     from spacy_delim import read_trees
-    from spacy_delim.training.corpus import write_corpus
+    from spacy_delim.corpora.stored import write_corpus
 
     path = tmp_path_factory.mktemp("corpus") / "sample.spacy"
     write_corpus(read_trees(ROOT / "assets" / "sample-train.mrg"), path)

@@ -3,7 +3,9 @@
 import ast
 import os
 import pkgutil
+import re
 from importlib.metadata import metadata
+from importlib.util import resolve_name
 
 import pytest
 from support import ROOT, run_python
@@ -11,9 +13,10 @@ from support import ROOT, run_python
 import spacy_delim
 
 # Each folder may import those before it.
-LAYERS = (
-    "trees transitions evaluation query drawing ml doc pipeline training collection app cli".split()
-)
+LAYERS = """
+    trees transitions evaluation query drawing english ml doc pipeline inputs corpora training
+    collection app cli
+""".split()
 WITHOUT_EXTRAS = """
 import sys
 for name in ("torch", "transformers", "spacy_transformers", "nltk", "matplotlib", "ray"):
@@ -43,13 +46,6 @@ except ValueError as error:
     assert 'pip install ".[train]"' in printed
 
 
-def test_int8_leaves_no_trace_of_onnx_runtimes_telemetry(tmp_path):
-    settings = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
-    script = "from spacy_delim.ml.products import _session; _session()"
-    run_python(script, env=settings | {"HOME": str(tmp_path)})
-    assert not list(tmp_path.rglob("*onnxruntime*"))
-
-
 def test_the_metadata_names_every_licence():
     about = metadata("spacy-delim")
     assert about["License-Expression"] == "MIT AND CC-BY-4.0 AND Apache-2.0"
@@ -75,12 +71,34 @@ def test_a_module_can_be_the_one_that_imports_spacy(name):
     run_python(f"import spacy_delim.{name}, spacy; assert spacy.tokens.Doc.has_extension('trees')")
 
 
+def imports_of(file):
+    """Whole names, from anywhere in the file, each with whether it is imported on loading."""
+    module, package = (
+        ast.parse(file.read_text("utf-8")),
+        ".".join(file.relative_to(ROOT).parts[:-1]),
+    )
+    for node in ast.walk(module):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, node in module.body) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            yield from ((f"{source}.{alias.name}", node in module.body) for alias in node.names)
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "import_module":
+            assert re.match(r"import_module\(f.\.\{.*, __name__\)", ast.unparse(node)), file
+
+
 @pytest.mark.parametrize("folder", LAYERS[:-1])
 def test_imports_point_one_way(folder):
-    barred = set(LAYERS[LAYERS.index(folder) + 1 :])
-    barred |= set() if folder == "training" else {"torch"}
+    barred = tuple(f"spacy_delim.{later}." for later in LAYERS[LAYERS.index(folder) + 1 :])
     for file in (ROOT / "spacy_delim" / folder).rglob("*.py"):
-        for node in ast.parse(file.read_text("utf-8")).body:
-            if isinstance(node, (ast.Import, ast.ImportFrom)):
-                name = getattr(node, "module", None) or node.names[0].name
-                assert name.partition(".")[0] not in barred, file
+        may_learn = folder == "training" or file.parent.name == "learning"
+        for name, on_loading in imports_of(file):
+            assert not f"{name}.".startswith(barred), (file, name)
+            needs_torch = name.startswith(("torch", "spacy_delim.ml.learning"))
+            assert may_learn or not (on_loading and needs_torch), (file, name)
+
+
+@pytest.mark.parametrize("command", ["train", "compare", "teach", "sample"])
+def test_without_pytorch_a_training_command_still_loads(command):
+    """It must get as far as saying what to install."""
+    run_python(f"import sys; sys.modules['torch'] = None; import spacy_delim.cli.{command}")

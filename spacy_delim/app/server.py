@@ -17,19 +17,19 @@ from starlette.responses import FileResponse, JSONResponse, Response, StreamingR
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from ..collection.essays import Essay
-from ..collection.exact_json import json_line
 from ..collection.parsing import TextParser
 from ..collection.study import UNSURE
 from ..drawing import pages
-from ..drawing.layout import Style, lay_out
 from ..drawing.printing import write_picture
+from ..english.complexity import COUNTS
 from ..errors import DelimError, PatternError
+from ..inputs.essays import Essay
+from ..inputs.exact_json import json_line
 from ..ml.bundled import bundled_names
 from ..pipeline.loading import parser_of
-from ..query.complexity import COUNTS
 from ..query.pattern import Pattern, hint_for
 from ..transitions import get_system
+from ..trees.layout import Style, lay_out
 from ..trees.tree import Tree
 from .guard import Guard
 from .studies import MAX_UNPACKED, MAX_UPLOAD, MAX_WORDS, Study

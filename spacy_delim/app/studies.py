@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any
 
 from ..collection import study
-from ..collection.essays import Essay, EssayReader
 from ..collection.parsing import TextParser
 from ..collection.tables import Table
 from ..collection.tallies import Frequencies, Rules
 from ..errors import DelimError, InputError
 from ..files import Source
+from ..inputs.essays import Essay, EssayReader
 from ..query.named import read_named
 from ..query.pattern import Pattern
 from ..trees.reader import TreeReader
@@ -104,5 +104,6 @@ class Study:
 def _tabulate(essays: list[Essay], columns: Iterable[str], rows_of: Callable) -> Table:
     table = Table(list(columns), by_essay=True)
     for essay in essays:
-        table.add(essay, rows_of(essay))
+        with essay.named_in_errors():
+            table.add(essay, rows_of(essay))
     return table

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     require("torch", "train", "training")
-    from ..training.sentences.fitting import fit
+    from ..training.boundaries import fit
 
     fit(args.treebanks, args.text, args.output, args.epochs, tell)
     tell(f"Wrote {args.output}")

@@ -1,9 +1,9 @@
 import argparse
 from pathlib import Path
 
+from ..corpora.stored import read_sentences
 from ..evaluation.params import read_params
 from ..pipeline.loading import load_pipeline, own_params
-from ..training.corpus import read_sentences
 from ..training.release import write_bundle
 from .console import add_beam_width, add_params, tell
 

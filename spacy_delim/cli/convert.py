@@ -2,10 +2,10 @@ import argparse
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from ..collection.essays import Essay, Sentence
 from ..collection.writing import TREE_FORMATS, Options, write_essays
 from ..errors import DelimError
 from ..files import STDIN, find_files, refuse_overwriting, suffix_of
+from ..inputs.essays import Essay, Sentence
 from ..trees.reader import TreeReader
 from ..trees.tree import Tree
 from .console import add_encoding, add_functions, add_tree_options, positive, tell, tell_omissions
@@ -60,15 +60,17 @@ def run(args: argparse.Namespace) -> None:
     trees: Iterable[Tree] = reader
     is_corpus = suffix_of(args.source) == ".spacy"
     if is_corpus or format == "docbin":
-        from ..training import corpus
+        from ..corpora import stored
     if is_corpus:
-        trees = corpus.read_corpus_trees(args.source)
+        trees = stored.read_corpus_trees(args.source)
     trees, numbers = _some(trees, reader, args.source), count(1)
     sentences = (Sentence(next(numbers), tree) for tree in trees)
     if format == "docbin":
-        n_trees = corpus.write_corpus(trees, args.output, args.sentences_per_doc)
+        n_trees = stored.write_corpus(trees, args.output, args.sentences_per_doc)
     else:
-        essay = Essay("" if format == "conllu" else args.source, sentences=sentences)
-        write_essays([essay], args.output, format, Options(args.functions or args.raw))
+        essay = Essay(args.source, sentences=sentences)
+        write_essays(
+            [essay], args.output, format, Options(args.functions or args.raw, placed=False)
+        )
         n_trees = next(numbers) - 1
     tell(f"Wrote {n_trees:,} trees")

@@ -7,12 +7,12 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..collection import executors
-from ..collection.essays import EssayReader
 from ..collection.output import OutputFolder
 from ..collection.records import Shard, check_unchanged, read_shards, size_of, state_of
 from ..collection.worker import Job, load_model
 from ..errors import CutShortError, DelimError
 from ..files import STDIN, Source, find_files
+from ..inputs.essays import EssayReader
 from ..manifests import ERROR_LOG, SUFFIXES, refuse_unfinished
 from .console import add_encoding, add_functions, add_model, add_text_options, positive, tell
 

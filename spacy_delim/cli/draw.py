@@ -2,12 +2,12 @@ import argparse
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from ..drawing.layout import Style, lay_out
 from ..drawing.pages import Figure, gallery_page
 from ..drawing.printing import write_picture
-from ..drawing.svg import to_svg
 from ..errors import DelimError
 from ..files import STDIN, atomic_write
+from ..trees.layout import Style, lay_out
+from ..trees.svg import to_svg
 from ..trees.writers import to_forest
 from .console import positive
 from .formats import format_of

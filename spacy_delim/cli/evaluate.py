@@ -3,12 +3,12 @@ import json
 from pathlib import Path
 from statistics import mean
 
+from ..corpora.stored import corpus_files, read_sentences
 from ..errors import InputError
 from ..evaluation.params import params_ignoring, read_params
 from ..evaluation.tables import markdown_table
 from ..files import atomic_write, refuse_overwriting
 from ..pipeline.loading import load_pipeline, own_params
-from ..training.corpus import corpus_files, read_sentences
 from ..training.evaluate import parse_gold_tokens, raw_text_f1, report
 from .console import add_beam_width, add_params
 from .formats import format_of

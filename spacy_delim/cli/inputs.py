@@ -5,12 +5,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from ..collection.essays import Essay, EssayReader, is_shard
 from ..collection.parsing import TextParser
 from ..collection.tables import TABLE_FORMATS, Table
 from ..collection.tallies import Frequencies, Rules, Totals
 from ..errors import DelimError, InputError
 from ..files import STDIN, Source, find_files, refuse_overwriting
+from ..inputs.essays import Essay, EssayReader, is_shard
 from ..manifests import ERROR_LOG
 from ..trees.heads import HeadRules
 from ..trees.reader import TreeReader
@@ -113,7 +113,8 @@ class Inputs:
             try:
                 if isinstance(item, InputError):
                     raise item
-                job(item)
+                with item.named_in_errors():
+                    job(item)
                 self._n_done += 1
             except InputError as error:
                 if isinstance(item, Essay) and error.source != item.file:  # the model is at fault

@@ -1,11 +1,9 @@
 import argparse
-from collections.abc import Iterator
 from functools import partial
 
-from ..collection.essays import Essay
-from ..collection.study import BUILT_IN_COUNTS, UNSURE, Measurer, Row
+from ..collection.study import BUILT_IN_COUNTS, UNSURE, Measurer
+from ..english.complexity import COUNTS
 from ..errors import DelimError
-from ..query.complexity import COUNTS
 from .console import add_table_output, add_word_count
 from .inputs import Inputs, add_input_arguments
 from .search import add_patterns_file, read_patterns
@@ -42,10 +40,5 @@ def run(args: argparse.Namespace) -> int:
     if args.list:
         columns = ["sentence", "label", "text"] + ["confidence"] * (args.list == UNSURE)
         return inputs.tabulate(columns, partial(measurer.listed, args.list))
-
-    def rows(essay: Essay) -> Iterator[Row]:
-        conventions = None if essay.lines is None else inputs.parser.conventions
-        measurer.punctuation = conventions and conventions.punctuation
-        return measurer.per_sentence(essay) if args.per_sentence else measurer.per_essay(essay)
-
+    rows = measurer.per_sentence if args.per_sentence else measurer.per_essay
     return inputs.tabulate(["sentence", "text"] * args.per_sentence + measurer.columns, rows)

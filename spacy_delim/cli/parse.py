@@ -1,10 +1,10 @@
 import argparse
 from collections.abc import Iterator
 
-from ..collection.essays import Essay
 from ..collection.writing import TREE_FORMATS, Options, write_essays
 from ..errors import DelimError
 from ..files import STDIN
+from ..inputs.essays import Essay
 from .console import add_functions
 from .formats import format_of
 from .inputs import Inputs, add_input_arguments
@@ -33,5 +33,5 @@ def run(args: argparse.Namespace) -> None:
     format = args.format or format_of(args.output, TREE_FORMATS, "brackets")
     if args.root is not None and format == "docbin":
         raise DelimError("the trees of a .spacy file take no --root")
-    options = Options(args.functions, args.root, args.input == "tokens")
+    options = Options(args.functions, args.root, spaced=args.input == "tokens")
     write_essays(_parsed(Inputs(args)), args.output, format, options)

@@ -1,8 +1,8 @@
 import argparse
 from pathlib import Path
 
-from ..training.prepare import prepare
-from ..training.treebanks import LAYOUTS
+from ..corpora.prepare import prepare
+from ..corpora.treebanks import LAYOUTS
 from .console import add_encoding, tell
 
 

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..extras import require
 from ..training.gpu import use_gpu
 from ..training.loop import MODEL_FOLDER, is_trained, train
-from .console import add_gpu_id, tell, whole
+from .console import add_gpu_id, tell
 
 
 def add_config_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,13 +32,6 @@ def add_config_arguments(parser: argparse.ArgumentParser) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_config_arguments(parser)
     add_gpu_id(parser)
-    parser.add_argument(
-        "--workers",
-        type=whole,
-        default=0,
-        metavar="N",
-        help="processes that prepare batches, to keep a GPU busy; default: 0",
-    )
 
 
 def read_config(args: argparse.Namespace, extra: dict[str, Any]) -> Config:
@@ -64,5 +57,5 @@ def run(args: argparse.Namespace) -> None:
         if is_trained(config, args.output):
             tell(f"{args.output / MODEL_FOLDER} is from just this run; remove it to train anew")
             return
-        train(config, args.output, tell, args.gpu_id, args.workers)
+        train(config, args.output, tell, args.gpu_id)
     tell(f"Saved {args.output / MODEL_FOLDER}")

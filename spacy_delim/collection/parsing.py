@@ -7,9 +7,9 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..inputs.essays import Essay, Sentence
 from ..pieces import PIECE, pieces
 from ..trees.tree import leaves
-from .essays import Essay, Sentence
 
 if TYPE_CHECKING:
     from spacy.language import Language

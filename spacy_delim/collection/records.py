@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..files import Source
+from ..inputs.essays import Essay, EssayReader
+from ..inputs.exact_json import json_line
 from ..pieces import pieces
-from .essays import Essay, EssayReader
-from .exact_json import json_line
 
 
 class Record(NamedTuple):

@@ -1,17 +1,17 @@
 """The rows of a study's tables. The commands and the local page both make them here."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from ..query.complexity import COUNTS, FINE_MEASURES, MEASURES, count_words, counted, measure_with
+from ..english.complexity import COUNTS, FINE_MEASURES, MEASURES, count_words, counted, measure
+from ..inputs.essays import Essay
 from ..query.named import Named
 from ..query.pattern import Pattern
 from ..trees.text import text_of
 from ..trees.tree import Tree, extents, full_label, leaves
-from .essays import Essay
 
 Row = dict[str, Any]
 UNSURE = "unsure"
@@ -49,7 +49,6 @@ class Measurer:
     words: str = "tokens"
     fine: bool = False
     named: Named | None = None
-    punctuation: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         parts = (
@@ -73,9 +72,7 @@ class Measurer:
                     own.update({"": 1, UNSURE: confidence < UNSURE_BELOW})
                 yield tree
 
-        row = measure_with(
-            watched(), words=self.words, fine=self.fine, punctuation=self.punctuation
-        )
+        row = measure(watched(), words=self.words, fine=self.fine)
         row[UNSURE] = own[UNSURE] / own[""] if own[""] else None
         row |= {name: own[name] for name in patterns}
         for name, parts in ratios.items():

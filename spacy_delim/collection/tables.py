@@ -9,8 +9,8 @@ from typing import IO, Any
 from ..errors import DelimError
 from ..extras import require
 from ..files import atomic_write
-from .essays import Essay
-from .exact_json import Number, json_line, plain
+from ..inputs.essays import Essay
+from ..inputs.exact_json import Number, json_line, plain
 
 TABLE_FORMATS = ("csv", "tsv", "xlsx", "jsonl")
 _FORMULA_STARTS = ("=", "+", "-", "@")

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ..inputs.essays import Essay
 from ..query.pattern import Pattern
 from ..trees.tree import full_label
-from .essays import Essay
 from .study import Row, as_written, with_trees
 
 

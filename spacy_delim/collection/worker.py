@@ -10,12 +10,12 @@ import srsly
 from spacy.tokens import Doc, DocBin
 
 from ..errors import DelimError
+from ..inputs.exact_json import json_line, plain
+from ..inputs.rows import with_field
 from ..pieces import pieces
 from ..pipeline.parser import DelimiterParser
-from .exact_json import json_line, plain
 from .parsing import TextParser, sentence_record
 from .records import Record, Shard
-from .rows import with_field
 
 _LONG_RECORD = 200_000  # characters; a longer one is parsed piece by piece
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
+from ..english.conllu import to_conllu
 from ..errors import DelimError
 from ..files import atomic_write
-from ..trees.conllu import to_conllu
+from ..inputs.essays import ORIGIN, Essay, Sentence
+from ..inputs.exact_json import json_line, plain
 from ..trees.text import runs_into
 from ..trees.tree import Tree
-from .essays import ORIGIN, Essay, Sentence
-from .exact_json import json_line, plain
 from .parsing import sentence_record
 from .tables import Table
 
@@ -21,6 +21,7 @@ TREE_FORMATS = ("brackets", "pretty", "jsonl", "conllu", "docbin", *_TABLES)
 class Options(NamedTuple):
     functions: bool = False  # in brackets. The other formats always have them.
     root: str | None = None
+    placed: bool = True  # a sentence's id names its file
     spaced: bool = False  # the text was given as tokens
 
 
@@ -36,7 +37,8 @@ def write_essays(essays: Iterable[Essay], path: str, format: str, options: Optio
         lines = {"jsonl": _json_lines, "conllu": _conllu, "pretty": _pretty}.get(format, _brackets)
         with atomic_write(path) as stream:
             for essay in essays:
-                stream.writelines(lines(essay, options))
+                with essay.named_in_errors():
+                    stream.writelines(lines(essay, options))
 
 
 def _sentences(essay: Essay) -> Iterator[Sentence]:
@@ -85,7 +87,7 @@ def _conllu(essay: Essay, options: Options) -> Iterator[str]:
     for (number, tree), (_, following) in pairwise(chain(trees, [(0, None)])):
         assert tree is not None
         is_joined = following is not None and runs_into(tree, following)
-        name = f"{essay.place}:{number}" if essay.file else str(number)
+        name = f"{essay.place}:{number}" if options.placed else str(number)
         yield to_conllu(tree, name, cells, space_after=not is_joined)
 
 

@@ -1,7 +1,9 @@
 """The `Doc._`, `Span._` and `Token._` attributes. Those that benepar has mean the same here."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections import UserList
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from spacy.tokens import Doc, Span, Token
@@ -11,11 +13,47 @@ from ..trees.heads import rules_from_json
 from ..trees.spans import node_of
 from ..trees.tree import Tree
 from .gold import set_trees
-from .view import constituent_of, current_view, look_up, spans_of
+from .view import constituent_of, current_view, look_up, spans_of, view_around
+
+_SHORT = 2000  # tokens
 
 
-def get_trees(doc: Doc) -> list[Tree | None]:
-    return [sentence.tree for sentence in current_view(doc).sentences]
+class _Trees(UserList):
+    """A long Doc's trees. To check them all for each `doc._.trees[i]` would be quadratic."""
+
+    def __init__(self, trees: Any = None, doc: Any = None) -> None:
+        self._doc = doc
+        if doc is None:  # as for a slice or a sum
+            super().__init__(trees)
+
+    @cached_property
+    def data(self) -> list[Tree | None]:  # type: ignore[override]
+        return [sentence.tree for sentence in current_view(self._doc).sentences]
+
+    def __iter__(self) -> Iterator[Tree | None]:
+        return iter(self.data)
+
+    def __len__(self) -> int:
+        if "data" in vars(self):
+            return len(self.data)
+        return len(view_around(self._doc[:0]).sentences)
+
+    def __getitem__(self, i: Any) -> Any:
+        if "data" in vars(self) or isinstance(i, slice):
+            return self.data[i]
+        sentence = view_around(self._doc[:0]).sentences[i]
+        span = self._doc[sentence.start : sentence.end]
+        return view_around(span, inside_too=True).sentences[i].tree
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self.data,)
+
+
+def get_trees(doc: Doc) -> Sequence[Tree | None]:
+    if len(doc) <= _SHORT:
+        return _Trees(doc=doc).data
+    view_around(doc[:0])  # fails now for a Doc that is unparsed, or plainly edited
+    return _Trees(doc=doc)
 
 
 def get_tree(span: Span) -> Tree:

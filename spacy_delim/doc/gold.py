@@ -7,8 +7,8 @@ from spacy.vocab import Vocab
 
 from ..errors import DelimError
 from ..trees.escapes import escape, unescape
+from ..trees.parse import Parse
 from ..trees.tree import Tree
-from .parse import Parse
 from .storage import sentence_starts, set_sentences, write_parses
 
 

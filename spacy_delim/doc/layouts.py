@@ -25,7 +25,7 @@ import srsly
 from spacy.tokens import Doc, Span
 
 from ..errors import DelimError
-from .parse import CONFIDENCE_STEPS, Confidence, Parse
+from ..trees.parse import CONFIDENCE_STEPS, Confidence, Parse
 
 FORMAT_VERSION = 2
 MARKER = "spacy-delim:"

@@ -7,8 +7,8 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..errors import DelimError, InputError
+from ..trees.parse import Parse
 from ..trees.tree import Tree
-from .parse import Parse
 from .storage import read_parses
 from .view import DocView
 

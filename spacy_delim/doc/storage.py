@@ -3,9 +3,8 @@
 They live in a span group, the one place that survives a default DocBin and `Doc.from_docs`.
 """
 
-import sys
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import Any
 from zlib import crc32
 
@@ -14,6 +13,7 @@ from spacy.attrs import ORTH, SENT_START
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import DelimError, NotParsedError
+from ..trees.parse import Parse
 from ..trees.tree import assembles
 from .layouts import (
     FIELD_MASK,
@@ -25,7 +25,6 @@ from .layouts import (
     packed_ids,
     read_spans,
 )
-from .parse import Parse
 
 KEY = "spacy_delim"
 MAX_SENTENCE_TOKENS = FIELD_MASK
@@ -33,6 +32,8 @@ MAX_SENTENCE_TOKENS = FIELD_MASK
 
 class TreeGroup(SpanGroup):
     """A group that holds parses, and makes spans only when asked, for the Doc as it is then."""
+
+    __slots__ = ("sentences",)
 
     def __init__(self, doc: Doc, sentences: Sequence[Stored]) -> None:
         super().__init__(doc, name=KEY)
@@ -49,9 +50,7 @@ class TreeGroup(SpanGroup):
 
     def __iter__(self) -> Iterator[Span]:
         if self.is_untouched and self.fits_tokens():
-            # Under n_process, spaCy looks at spans only for the labels to send. That is the first.
-            is_being_sent = sys._getframe(1).f_globals.get("__name__") == "spacy.language"
-            return islice(open_spans(self.doc, self.sentences), 1 if is_being_sent else None)
+            return open_spans(self.doc, self.sentences)
         # A header with nothing under it, which no edit can push out of the Doc.
         return iter([Span(self.doc, 0, 1, f"{MARKER}{FORMAT_VERSION}")])
 
@@ -99,8 +98,9 @@ def set_sentences(doc: Doc, lengths: Sequence[int]) -> None:
 
 
 def _checksums(doc: Doc, lengths: Sequence[int]) -> list[int]:
-    spellings, bounds = doc.to_array(ORTH).astype("<u8").tobytes(), [0, *accumulate(lengths)]
-    return [crc32(spellings[8 * a : 8 * b]) & FIELD_MASK for a, b in zip(bounds, bounds[1:])]
+    spellings = doc.to_array(ORTH).astype("<u8", copy=False)
+    ends = zip(accumulate(lengths), lengths)
+    return [crc32(spellings[end - length : end]) & FIELD_MASK for end, length in ends]
 
 
 def check_lengths(lengths: Sequence[int]) -> None:

@@ -11,8 +11,8 @@ from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span
 
 from ..errors import NonConstituentError
-from ..trees.tree import Tree, extents, leaves
-from .parse import Parse
+from ..trees.parse import Parse
+from ..trees.tree import Bracket, Tree, build_up, extents, leaves
 from .storage import KEY, read_parses, sentence_starts
 
 Extent = tuple[int, int]  # token offsets in the Doc, without whitespace at the edges
@@ -79,21 +79,18 @@ class SentenceView:
         tokens, confidence = self.tokens, self.parse.confidence
         words = [Constituent(i, i + 1, []) for i in tokens]
         phrases = []
-        stack: list[Constituent] = []
-        shifted = 0
-        for label, first, last in self.parse.brackets:
-            stack += words[shifted:last]
-            shifted, start, top = last, tokens[first], stack[-1]
-            if top.start != start:
-                k = len(stack) - 2
-                while stack[k].start != start:
-                    k -= 1
-                top = Constituent(start, top.end, stack[k:])
-                for child in top.children:
+
+        def make(bracket: Bracket, children: list[Constituent]) -> Constituent:
+            top = children[0]
+            if len(children) > 1:
+                top = Constituent(top.start, children[-1].end, children)
+                for child in children:
                     child.parent = top
-                stack[k:] = [top]
-            top.labels = (label, *top.labels)
+            top.labels = (bracket[0], *top.labels)
             phrases.append(top)
+            return top
+
+        build_up(words, self.parse.brackets, make)
         for constituent, functions in zip(phrases, self.parse.functions):
             outer = tuple(tag for tag in functions if tag not in constituent.functions)
             constituent.functions = outer + constituent.functions
@@ -186,6 +183,8 @@ def view_around(span: Span, *, inside_too: bool = False) -> DocView:
         starts = [t.i for t in span if t.is_sent_start and t.i > span.start]
         sentence = view.sentence_at(span.start)
         if starts or [t.idx for t in span] != view._offsets[span.start : span.end]:
+            return current_view(doc)
+        if span.start == sentence.start > 0 and not doc[span.start].is_sent_start:
             return current_view(doc)
         if span.end == sentence.end < len(doc) and not doc[span.end].is_sent_start:
             return current_view(doc)

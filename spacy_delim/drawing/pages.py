@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..transitions.system import Symbol, System
+from ..trees.layout import Style, lay_out
+from ..trees.svg import markup_text, to_svg
 from ..trees.tree import Tree, post_order
-from .layout import Style, lay_out
-from .svg import markup_text, to_svg
 
 STATIC = Path(__file__).with_name("static")
 _MAX_DRAWN = 24  # nodes of a tree on the stack. A larger one is abridged, to keep the page linear.

@@ -4,7 +4,7 @@ from typing import IO, Any
 
 from ..errors import DelimError
 from ..extras import require
-from .layout import FONT_SIZE, Picture
+from ..trees.layout import FONT_SIZE, Picture
 
 _POINTS_PER_INCH, _DOTS_PER_INCH = 72, 300
 _MAX_PIXELS = 60_000_000

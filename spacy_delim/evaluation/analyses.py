@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..transitions.system import System
+from ..trees.parse import Parse
 from ..trees.tree import Bracket, Tree, arities
-from .brackets import Counts, kept_edges, match, ratio, scored_form
+from .brackets import Counts, judge, ratio
 from .params import Params
 
 ARITIES = ("1", "2", "3", "4+")
@@ -75,16 +76,8 @@ def delimiter_errors(gold: Tree, predicted: Tree) -> Counter[str]:
     return Counter(dict(zip(ERROR_TYPES, counts)))
 
 
-def _with_arities(
-    tree: Tree, edges: Sequence[int], params: Params
-) -> tuple[list[Bracket], list[str]]:
-    brackets = tree.brackets()
-    rows = [
-        (form, ARITIES[min(arity, len(ARITIES)) - 1])
-        for bracket, arity in zip(brackets, arities(brackets))
-        if (form := scored_form(bracket, edges, params))
-    ]
-    return [row[0] for row in rows], [row[1] for row in rows]
+def _arities(brackets: Sequence[Bracket]) -> list[str]:
+    return [ARITIES[min(arity, len(ARITIES)) - 1] for arity in arities(brackets)]
 
 
 def compare_trees(pairs: Iterable[tuple[Tree, Tree]], params: Params) -> dict[str, Any]:
@@ -93,14 +86,13 @@ def compare_trees(pairs: Iterable[tuple[Tree, Tree]], params: Params) -> dict[st
     confusion = {arity: dict.fromkeys(ARITIES, 0) for arity in ARITIES}
     errors = Counter(dict.fromkeys(ERROR_TYPES, 0))
     for gold, predicted in pairs:
-        edges = kept_edges(gold.tags, params)
-        wanted, gold_arities = _with_arities(gold, edges, params)
-        found, found_arities = _with_arities(predicted, edges, params)
-        for arity in gold_arities:
-            by_arity[arity].gold += 1
-        for arity in found_arities:
-            by_arity[arity].predicted += 1
-        for p, g in match(wanted, found, params).items():
+        verdict = judge(wanted := Parse.of(gold), found := predicted.brackets(), params)
+        gold_arities, found_arities = _arities(wanted.brackets), _arities(found)
+        for g in verdict.wanted:
+            by_arity[gold_arities[g]].gold += 1
+        for p in verdict.found:
+            by_arity[found_arities[p]].predicted += 1
+        for p, g in verdict.pairs.items():
             confusion[gold_arities[g]][found_arities[p]] += 1
         errors.update(delimiter_errors(gold, predicted))
     scores = {}

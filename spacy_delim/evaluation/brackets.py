@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
+from ..trees.parse import Parse
 from ..trees.tree import Bracket
 from .params import Params
 
@@ -49,33 +51,42 @@ def kept_edges(tags: Iterable[str], params: Params) -> list[int]:
     return [0, *accumulate(int(tag not in params.deleted) for tag in tags)]
 
 
-def scored_form(bracket: Bracket, edges: Sequence[int], params: Params) -> Bracket | None:
-    """A bracket as it is compared, or None if it is not scored."""
-    label = _BEFORE_FUNCTION_TAGS.findall(bracket[0])[0]
-    start, end = edges[bracket[1]], edges[bracket[2]]
-    return None if start == end or label in params.deleted else (label, start, end)
+def scored(brackets: Iterable[Bracket], edges: Sequence[int], params: Params) -> dict[int, Bracket]:
+    """By their numbers, the brackets that count, as they are compared."""
+    forms = ((_BEFORE_FUNCTION_TAGS.findall(x)[0], edges[a], edges[b]) for x, a, b in brackets)
+    return {i: f for i, f in enumerate(forms) if f[1] != f[2] and f[0] not in params.deleted}
 
 
-def scored_brackets(
-    brackets: Iterable[Bracket], edges: Sequence[int], params: Params
-) -> list[Bracket]:
-    return [form for bracket in brackets if (form := scored_form(bracket, edges, params))]
+class Verdict(NamedTuple):
+    wanted: dict[int, Bracket]
+    found: dict[int, Bracket]
+    pairs: dict[int, int]  # from the number of a predicted bracket to that of its gold one
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(len(self.pairs), len(self.wanted), len(self.found))
+
+    def right(self, n_brackets: int) -> list[bool | None]:
+        """For each predicted bracket; None if it does not count."""
+        return [i in self.pairs if i in self.found else None for i in range(n_brackets)]
 
 
-def match(gold: Sequence[Bracket], predicted: Sequence[Bracket], params: Params) -> dict[int, int]:
-    """Pair brackets one to one, so that duplicates count. Maps predicted to gold indices."""
+def match(wanted: dict[int, Bracket], found: dict[int, Bracket], params: Params) -> Verdict:
+    """Pair brackets one to one, so that duplicates count."""
     unused = defaultdict(list)
-    for i, (_, start, end) in enumerate(predicted):
+    for i, (_, start, end) in found.items():
         unused[start, end].append(i)
     pairs = {}
-    for g, (label, start, end) in enumerate(gold):
+    for g, (label, start, end) in wanted.items():
         for i in unused[start, end]:
-            if not params.labeled or params.same_label(label, predicted[i][0]):
+            if not params.labeled or params.same_label(label, found[i][0]):
                 unused[start, end].remove(i)
                 pairs[i] = g
                 break
-    return pairs
+    return Verdict(wanted, found, pairs)
 
 
-def crosses(a: Bracket, b: Bracket) -> bool:
-    return a[1] < b[1] < a[2] < b[2] or b[1] < a[1] < b[2] < a[2]
+def judge(gold: Parse, brackets: Iterable[Bracket], params: Params) -> Verdict:
+    """Of brackets over the gold tree's own words."""
+    edges = kept_edges(gold.tags, params)
+    return match(scored(gold.brackets, edges, params), scored(brackets, edges, params), params)

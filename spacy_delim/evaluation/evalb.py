@@ -1,6 +1,6 @@
 """EVALB's figures (Sekine and Collins), for trees as they stand in files."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate, compress
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from ..trees.cleaning import WRAPPERS
 from ..trees.escapes import escape
 from ..trees.tree import Bracket, Tree, leaves
-from .brackets import Counts, match, ratio, scored_brackets
+from .brackets import Counts, match, ratio, scored
 from .params import Params
 
 
@@ -24,13 +24,13 @@ class SentenceScore:
 
 def _scored(
     tree: Tree, params: Params, spared: Container[int] = ()
-) -> tuple[list[Tree], list[Bracket]]:
+) -> tuple[list[Tree], dict[int, Bracket]]:
     while tree.label in WRAPPERS and len(tree.children) == 1:
         tree = tree.children[0]
     words = leaves(tree)
     is_kept = [word.label not in params.deleted or id(word) in spared for word in words]
     edges = [0, *accumulate(map(int, is_kept))]
-    return list(compress(words, is_kept)), scored_brackets(tree.brackets(), edges, params)
+    return list(compress(words, is_kept)), scored(tree.brackets(), edges, params)
 
 
 def _disputed_quotes(gold: Tree, predicted: Tree, params: Params) -> set[int]:
@@ -48,7 +48,7 @@ def _disputed_quotes(gold: Tree, predicted: Tree, params: Params) -> set[int]:
 def score_sentence(gold: Tree, predicted: Tree | None, params: Params) -> SentenceScore:
     score = SentenceScore(sum(tag not in params.deleted_for_length for tag in gold.tags))
     gold_words, wanted = _scored(gold, params)
-    words, found = ([], []) if predicted is None else _scored(predicted, params)
+    words, found = ([], {}) if predicted is None else _scored(predicted, params)
     if predicted is not None and len(words) != len(gold_words):
         spared = _disputed_quotes(gold, predicted, params)
         (gold_words, wanted), (words, found) = (
@@ -65,14 +65,14 @@ def score_sentence(gold: Tree, predicted: Tree | None, params: Params) -> Senten
         faults = (f"Words unmatch ({a}|{b})" for a, b in spellings if not params.same_word(a, b))
         score.fault = next(faults, None)
     if score.fault is None:
-        score.brackets = Counts(len(match(wanted, found, params)), len(wanted), len(found))
+        score.brackets = match(wanted, found, params).counts
         right = sum(params.same_label(a.label, b.label) for a, b in zip(gold_words, words))
         score.tags = Counts(right, len(words), len(words))
-        score.crossing = _count_crossing(wanted, found, len(words))
+        score.crossing = _count_crossing(wanted.values(), found.values(), len(words))
     return score
 
 
-def _count_crossing(gold: list[Bracket], predicted: list[Bracket], n_words: int) -> int:
+def _count_crossing(gold: Iterable[Bracket], predicted: Iterable[Bracket], n_words: int) -> int:
     """A bracket crosses if the smallest gold one around one edge stops short of the other."""
     pending = sorted(((start, end) for _, start, end in gold), key=lambda b: (-b[0], b[1]))
     around, stack = [], [(0, n_words + 1)]

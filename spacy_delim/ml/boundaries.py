@@ -11,10 +11,10 @@ from zlib import crc32
 import numpy
 from numpy import ndarray
 
+from ..errors import DelimError
 from .bundled import MODELS
 from .word_features import MAX_CHARACTERS, clip, normalize, shape_of
 
-FILE = MODELS / "en_sentences.npz"
 N_ROWS = 1 << 14
 N_SPELLING_FEATURES = 4
 DILATIONS = (1, 2, 4, 1)  # together they see eight words on either side
@@ -141,8 +141,10 @@ def convolve(weights: Mapping[str, Any], x: Any, mask: Any) -> Any:
 
 
 @cache
-def bundled_weights() -> dict[str, ndarray]:
-    with numpy.load(FILE, allow_pickle=False) as archive:
+def bundled_weights(name: str) -> dict[str, ndarray]:
+    if name not in (known := [path.stem for path in MODELS.glob("*.npz")]):
+        raise DelimError(f"no sentence model {name!r}; choose from {', '.join(known)}")
+    with numpy.load(MODELS / f"{name}.npz", allow_pickle=False) as archive:
         return {name: array.astype("float32") for name, array in archive.items()}
 
 

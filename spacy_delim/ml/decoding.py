@@ -1,95 +1,134 @@
-"""Running a model on sentences: encode, tag, search and tag functions, a chunk at a time."""
+"""Running a model on sentences: encode, search, and predict the outputs, a chunk at a time."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy
 from numpy import ndarray
-from thinc.api import Model
-from threadpoolctl import ThreadpoolController
 
 from ..transitions import get_system
 from ..transitions.search import Derivations, search
 from ..transitions.state import END, START
 from ..trees.parentheses import CLOSING_WORDS, enclose
-from ..trees.tree import Bracket
-from .calibration import phrase_features, sentence_features, tag_features
+from ..trees.parse import CONFIDENCE_STEPS, Confidence, Parse
+from .calibration import (
+    Calibration,
+    phrase_features,
+    probabilities,
+    sentence_features,
+    tag_features,
+)
+from .flat import starts_of
+from .form import Layer
 from .inventory import Inventory
-from .parser import Batch, move_weights, score_functions, score_tags
-from .products import dense
+from .outputs import Shapes
+from .parser import Batch
 from .sentences import Sentence, chunk
 
 # Large enough for efficient products, small enough for the processor's cache.
-_CHUNK_WORDS = 1024
-_GPU_CHUNK_WORDS = 8192
+_CHUNK_WORDS = 640
+_GPU_CHUNK_WORDS = 65536
 
 
-class Candidate(NamedTuple):
-    sentence: int  # a sentence's best candidate comes first
-    tags: list[str]
-    brackets: list[Bracket]
-    functions: list[tuple[str, ...]]  # each bracket's; or empty, if the model has none
-    log_prob: float
+def threads(count: int | None) -> ThreadPoolExecutor:
+    return _pool(count, os.getpid())  # a forked process has lost its parent's threads
+
+
+@lru_cache(maxsize=1)
+def _pool(count: int | None, process: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count)
 
 
 class Decoded(NamedTuple):
-    """The trees of one chunk. Rows of `features` follow the candidates' tags and brackets."""
+    """The trees of one chunk. A sentence's best comes first."""
 
-    candidates: list[Candidate]
-    features: dict[str, ndarray]
+    sentences: list[int]  # the number of each tree's
+    parses: list[Parse]
+    log_probs: ndarray
+    features: dict[str, ndarray]  # that confidence rests on, for the words, phrases and trees
     vectors: Any  # (words, width), for each sentence once
 
 
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+class Decoder(NamedTuple):
+    model: Layer
+    inventory: Inventory
+    calibration: Calibration
+    width: int
+    k: int = 1
 
+    def __call__(self, sentences: Sequence[Sentence]) -> Iterator[Decoded]:
+        """Each sentence must have a word."""
+        on_cpu = self.model.ops.device_type == "cpu"
+        map_parts = None if on_cpu else threads(os.cpu_count()).map  # so that the search keeps up
+        size = _CHUNK_WORDS if on_cpu else _GPU_CHUNK_WORDS
+        for numbers in chunk(self.model.layers[0], sentences, size):
+            yield self._decode(numbers, [sentences[i] for i in numbers], map_parts)
 
-def decode(
-    model: Model, inventory: Inventory, sentences: Sequence[Sentence], *, width: int, k: int = 1
-) -> Iterator[Decoded]:
-    size = _CHUNK_WORDS if model.ops.device_type == "cpu" else _GPU_CHUNK_WORDS
-    for numbers in chunk(model.get_ref("tok2vec"), sentences, size):
-        # Threads gain little on products this small, and fight one another under n_process.
-        with _blas().limit(limits=1):
-            found = _decode_chunk(model, inventory, {i: sentences[i] for i in numbers}, width, k)
-        yield found
-
-
-def _decode_chunk(
-    model: Model, inventory: Inventory, sentences: dict[int, Sentence], width: int, k: int
-) -> Decoded:
-    lengths = numpy.array([len(sentence.words) for sentence in sentences.values()], "int32")
-    starts = numpy.cumsum(lengths) - lengths
-    vectors = model.predict(Batch((), list(sentences.values())))
-    tag_logits = score_tags(model, vectors)
-    found = search(
-        get_system(inventory.system).machine,
-        move_weights(model, dense(model, vectors, "slots")),
-        inventory.move_table(),
-        lengths,
-        max_unary=inventory.max_unary,
-        width=width,
-        k=k,
-        constraints=[sentence.constraints for sentence in sentences.values()],
-    )
-    found = _with_brackets_enclosed(found, list(sentences.values()))
-    functions = []
-    if inventory.functions:
-        logits = score_functions(
-            model, vectors, found.phrases, found.bounds, starts[found.sentence]
+    def _decode(
+        self, numbers: list[int], sentences: list[Sentence], map_parts: Callable | None
+    ) -> Decoded:
+        inventory, top = self.inventory, self.model.engine
+        lengths = numpy.array([len(sentence.words) for sentence in sentences])
+        vectors = self.model.predict(Batch((), sentences))
+        x = top.form.tensor(vectors)
+        found = search(
+            get_system(inventory.system).machine,
+            top.move_weights(top.project(x)),
+            inventory.move_table(),
+            lengths,
+            max_unary=inventory.max_unary,
+            width=self.width,
+            k=self.k,
+            constraints=[sentence.constraints for sentence in sentences],
+            map_parts=map_parts,
         )
-        functions = _name_functions(logits > 0, list(inventory.functions))
-    tags = _named(tag_logits.argmax(axis=1), inventory.tags)
-    label, start, end = found.phrases.T
-    brackets = list(zip(_named(label, inventory.labels), start.tolist(), end.tolist()))
-    numbers, words, bounds = list(sentences), [*starts.tolist(), len(tags)], found.bounds.tolist()
-    candidates = [
-        Candidate(numbers[s], tags[words[s] : words[s + 1]], brackets[a:b], functions[a:b], p)
-        for s, a, b, p in zip(found.sentence.tolist(), bounds, bounds[1:], found.log_prob.tolist())
-    ]
-    return Decoded(candidates, _confidence_features(found, tag_logits, lengths), vectors)
+        found = _with_brackets_enclosed(found, sentences)
+        shapes = Shapes(found.phrases, found.bounds, starts_of(lengths)[found.sentence])
+        logits = {n: top.form.to_numpy(o.logits(x, shapes)) for n, o in top.outputs.items()}
+        said = {name: top.outputs[name].predict(own, inventory) for name, own in logits.items()}
+        features = _confidence_features(found, logits["tags"], lengths)
+        parses = self._parses(found, sentences, shapes, said, features)
+        owners = [numbers[i] for i in found.sentence.tolist()]
+        return Decoded(owners, parses, found.log_prob, features, vectors)
+
+    def _parses(
+        self,
+        found: Derivations,
+        sentences: list[Sentence],
+        shapes: Shapes,
+        said: dict[str, list[Any]],
+        features: dict[str, ndarray],
+    ) -> list[Parse]:
+        # In tuples, which Python's garbage collector need not visit again and again.
+        tags, functions = tuple(said["tags"]), tuple(said.get("functions", ()))
+        bounds = found.bounds.tolist()
+        labels, starts, ends = found.phrases.T
+        names = numpy.array(list(self.inventory.labels), object)[labels].tolist()
+        brackets = tuple(zip(names, starts.tolist(), ends.tolist()))
+        of_tags, of_phrases, of_trees = (
+            _as_stored(probabilities(features[kind], self.calibration[kind]))
+            for kind in ("tag", "phrase", "sentence")
+        )
+        parses = []
+        rows = zip(found.sentence.tolist(), shapes.starts.tolist(), bounds, bounds[1:], of_trees)
+        for number, first, a, b, sure in rows:
+            sentence = sentences[number]
+            last = first + len(sentence.words)
+            confidence = Confidence(sure, of_tags[first:last], of_phrases[a:b])
+            parses.append(
+                Parse(
+                    sentence.n_tokens, tags[first:last], brackets[a:b], confidence, functions[a:b]
+                )
+            )
+        return parses
+
+
+def _as_stored(confidence: ndarray) -> tuple[float, ...]:
+    """Rounded as storing rounds it, so that a saved Doc gives the very same figures."""
+    return tuple((numpy.rint(confidence * CONFIDENCE_STEPS) / CONFIDENCE_STEPS).tolist())
 
 
 def _with_brackets_enclosed(found: Derivations, sentences: Sequence[Sentence]) -> Derivations:
@@ -106,17 +145,6 @@ def _with_brackets_enclosed(found: Derivations, sentences: Sequence[Sentence]) -
         phrases=found.phrases[is_kept],
         evidence=found.evidence[is_kept],
     )
-
-
-def _named(numbers: ndarray, names: dict[str, int]) -> list[str]:
-    return numpy.array(list(names), object)[numbers].tolist()
-
-
-def _name_functions(chosen: ndarray, names: list[str]) -> list[tuple[str, ...]]:
-    functions: list[tuple[str, ...]] = [()] * len(chosen)
-    for phrase, function in numpy.argwhere(chosen).tolist():
-        functions[phrase] += (names[function],)
-    return functions
 
 
 def _confidence_features(

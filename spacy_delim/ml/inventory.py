@@ -38,6 +38,10 @@ class Inventory:
             if move.label is not None:
                 self.labels.setdefault(move.label, len(self.labels))
 
+    @property
+    def all_labels(self) -> list[str]:
+        return [*self.labels, *self.tags]
+
     def label_data(self) -> dict[str, Any]:
         phrases = {(m.label, m.arity or 1): None for m in self.moves if m.label is not None}
         return {

@@ -3,12 +3,36 @@
 import json
 from typing import Any
 
+import numpy
 import srsly
 
 from . import transformer
+from .encoder import piece_scales
+from .rounding import SCALES
 
 
 def upgrade(message: dict[str, Any]) -> dict[str, Any]:
+    for attrs, params in zip(message["attrs"], message["params"]):
+        if "piece_table" in attrs:
+            _move_tables(attrs, params)
+    return _unwrap_transformers(message)
+
+
+def _move_tables(attrs: dict[str, bytes], params: dict[str, Any]) -> None:
+    """Up to format 2, an encoder kept its pieces, and the scales of its hashes, in attributes."""
+    scales: Any = srsly.msgpack_loads(attrs[SCALES]) if SCALES in attrs else {}
+    table, hashed = (
+        srsly.msgpack_loads(attrs.pop(name)) if name in attrs else None
+        for name in ("piece_table", "hashed_scales")
+    )
+    if hashed is not None:
+        scales["hashed"] = hashed
+    if table is not None and numpy.size(table):
+        params["pieces"], scales["pieces"] = table, piece_scales(table)
+    attrs[SCALES] = srsly.msgpack_dumps(scales)
+
+
+def _unwrap_transformers(message: dict[str, Any]) -> dict[str, Any]:
     """In format 1, a packed transformer kept its weights in a child from spacy-transformers."""
     nodes = message["nodes"]
     owners = [i for i, node in enumerate(nodes) if node["name"] == transformer.NAME]

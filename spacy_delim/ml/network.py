@@ -8,27 +8,36 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import srsly
-from thinc.api import Model, to_numpy
+from thinc.api import Model, to_numpy, use_ops
 
+from ..english import FORMAT_1_LANGUAGE, defaults_for
+from ..english.penn import foreign_labels
 from ..errors import DelimError, InputError
 from .bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_architecture, find_source, is_shell
 from .calibration import UNCALIBRATED, Calibration
+from .decoding import Decoder
 from .inventory import Inventory
 from .migration import upgrade
 from .notices import write_notices
 from .packing import pack, unpack
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _CHECKED = b"spacy-delim crc32 "  # opens saved weights, from format 2 on
 _LOADING = threading.Lock()
 
 
 class Conventions(NamedTuple):
-    """What a model's treebank takes for granted. The defaults are those of format 1."""
+    """What a model's treebank takes for granted."""
 
-    lang: str = "en"
+    lang: str
+    tokenizer: str | None = None  # "english", or spaCy's own for the language
+    sentences: str | None = None  # a model of where they start, or else after each stop
     head_rules: dict[str, Any] | None = None  # or Collins's
     punctuation: list[str] | None = None  # the tags, or Penn's
+
+    @classmethod
+    def of(cls, lang: str) -> "Conventions":
+        return cls(lang, **defaults_for(lang))  # type: ignore[arg-type]
 
 
 class Network:
@@ -36,7 +45,7 @@ class Network:
         self.model = model
         self.inventory = Inventory(system)
         self.calibration: Calibration = UNCALIBRATED
-        self.conventions = Conventions()
+        self.conventions = Conventions.of(FORMAT_1_LANGUAGE)
         self.beam_width = 1  # the default for this model
         # Only a bundled model has this. Any other is described by the pipeline's own config.
         self.architecture: dict[str, Any] | None = None
@@ -61,8 +70,11 @@ class Network:
         return self
 
     @property
-    def core(self) -> Model:
+    def core(self) -> Any:
         return self.load().model.layers[0] if is_shell(self.model) else self.model
+
+    def decoder(self, width: int, k: int = 1) -> Decoder:
+        return Decoder(self.core, self.inventory, self.calibration, width, k)
 
     @property
     def has_weights(self) -> bool:
@@ -76,6 +88,7 @@ class Network:
             "beam_width": self.beam_width,
             "calibration": self.calibration,
             **self.conventions._asdict(),
+            "scheme": "other" if foreign_labels(self.inventory.all_labels) else "penn",
             **self.inventory.to_json(),
             **more,
         }
@@ -98,7 +111,8 @@ class Network:
             self.beam_width = described["beam_width"]
             self.calibration = described["calibration"]
             given = {key: described[key] for key in Conventions._fields if key in described}
-            self.conventions = self.conventions._replace(**given)
+            lang = given.get("lang", self.conventions.lang)
+            self.conventions = Conventions.of(lang)._replace(**given)
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
             raise InputError(source, None, f"the model is damaged or cut short: {error}") from None
         return described
@@ -134,16 +148,16 @@ class Network:
         self._restore(message, source)
 
     def _restore(self, message: dict[str, Any], source: str) -> None:
-        core = self.model
-        if is_shell(self.model):
-            if self.architecture is None:
-                raise DelimError(
-                    f"{source}: these weights are not a bundled model's. Load the pipeline that "
-                    "holds them with spacy.load, or configure the same architecture."
-                )
-            core = build_architecture(self.architecture)
+        if is_shell(self.model) and self.architecture is None:
+            raise DelimError(
+                f"{source}: these weights are not a bundled model's. Load the pipeline that "
+                "holds them with spacy.load, or configure the same architecture."
+            )
         try:
-            core.from_dict(upgrade(message))
+            # `spacy.prefer_gpu()` may have been called since the component was made.
+            with use_ops(self.model.ops.name):
+                core = build_architecture(self.architecture) if is_shell(self.model) else self.model
+                core.from_dict(upgrade(message))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             cause = f"the weights are damaged or made for another architecture: {error}"
             raise InputError(source, None, cause) from None

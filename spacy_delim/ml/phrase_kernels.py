@@ -3,7 +3,7 @@
 import numpy
 from numpy import ndarray
 
-from ..compiling import compiled, internal
+from ..compiling import internal, kernel
 from ..transitions.state import A_WORD, END, FIRST_LABEL_VALUE, LABEL, START
 
 FIRST_WORD, LAST_WORD, WORD_BEFORE, PARENTS_FIRST_WORD = range(4)
@@ -26,7 +26,7 @@ def describe_phrases(phrases: ndarray, bounds: ndarray, starts: ndarray) -> tupl
     return words, labels
 
 
-@compiled
+@kernel
 def _describe(
     phrases: ndarray,
     bounds: ndarray,

@@ -1,21 +1,24 @@
 """Cutting sentences into a transformer's word pieces, and those into windows."""
 
-from collections.abc import Callable, Iterator, Sequence
+import struct
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy
 from numpy import ndarray
 
+from .flat import spread, starts_of
 from .word_features import clip, normalize
 
 # A longer sentence is cut into windows, each with some words of context on either side.
 _WINDOW, _MARGIN = 100, 12
 _MAX_PIECES = 3  # of one word: its first two and its last
+_PACK = struct.Struct(f"{_MAX_PIECES}i").pack
 
 
 class Layout(NamedTuple):
-    """Windows lie end to end, shortest first, so that those of one size are adjacent."""
+    """Windows lie end to end."""
 
     sizes: ndarray  # (windows,) in pieces
     ids: ndarray  # (pieces,)
@@ -25,7 +28,8 @@ class Layout(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def _splitter(tokenizer_json: str, space: str, unknown: int) -> Callable[[str], list[int]]:
+def splitter(tokenizer_json: str, space: str, unknown: int) -> Callable[[str], bytes]:
+    """A word's pieces, filled up with -1."""
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_str(tokenizer_json)
@@ -33,47 +37,30 @@ def _splitter(tokenizer_json: str, space: str, unknown: int) -> Callable[[str], 
     tokenizer.no_truncation()
 
     @lru_cache(maxsize=1 << 15)
-    def split(word: str) -> list[int]:
+    def split(word: str) -> bytes:
         ids = tokenizer.encode(space + normalize(word), add_special_tokens=False).ids
-        return (ids[:-1][: _MAX_PIECES - 1] + ids[-1:]) or [unknown]
+        kept = (ids[:-1][: _MAX_PIECES - 1] + ids[-1:]) or [unknown]
+        return _PACK(*kept, *[-1] * (_MAX_PIECES - len(kept)))
 
-    return split
-
-
-def _windows(n_words: int) -> Iterator[tuple[range, range]]:
-    """The words that each window sees, and those that it gives vectors to."""
-    size = _WINDOW if n_words > _WINDOW + 2 * _MARGIN else max(n_words, 1)
-    for start in range(0, n_words, size):
-        seen = range(max(start - _MARGIN, 0), min(start + size + _MARGIN, n_words))
-        yield seen, range(start, start + size)
+    return lambda word: split(clip(word))
 
 
-def lay_out(
-    tokenizer_json: str, shape: dict[str, Any], sentences: Sequence[Sequence[str]]
-) -> Layout:
-    split = _splitter(tokenizer_json, shape["space"], shape["unknown"])
-    windows, n_words = [], 0  # each one's pieces, and the word, start and length of its own words
-    for words in sentences:
-        for seen, own in _windows(len(words)):
-            ids, places = [shape["opening"]], []
-            for i in seen:
-                pieces = split(clip(words[i]))
-                if i in own:
-                    places.append((n_words + i, len(ids), len(pieces)))
-                ids += pieces
-            windows.append(([*ids, shape["closing"]], places))
-        n_words += len(words)
-    windows.sort(key=lambda window: len(window[0]))
-    sizes = numpy.array([len(ids) for ids, _ in windows])
-    offsets = numpy.cumsum(sizes) - sizes
-    word, start, length = numpy.array([place for _, places in windows for place in places]).T
-    start += numpy.repeat(offsets, [len(places) for _, places in windows])
-    start, length = start[word.argsort(), None], length[word.argsort(), None]
-    rank = numpy.arange(_MAX_PIECES)
-    return Layout(
-        sizes,
-        numpy.array([piece for ids, _ in windows for piece in ids]),
-        numpy.arange(sizes.sum()) - numpy.repeat(offsets, sizes),
-        start + numpy.minimum(rank, length - 1),
-        ((rank < length) / length).astype("float32"),
-    )
+def lay_out(pieces: ndarray, lengths: ndarray, opening: int, closing: int) -> Layout:
+    """From each word's (words, _MAX_PIECES) pieces, and the two that stand around a window."""
+    strides = numpy.where(lengths > _WINDOW + 2 * _MARGIN, _WINDOW, lengths)
+    n_windows = -(-lengths // strides)
+    first, length, stride = (a.repeat(n_windows) for a in (starts_of(lengths), lengths, strides))
+    # Each window gives vectors to the words from `own` on, and sees those from `start` to `end`.
+    own = spread(n_windows * 0, n_windows) * stride
+    start, end = numpy.maximum(own - _MARGIN, 0), numpy.minimum(own + stride + _MARGIN, length)
+    seen, window = spread(first + start, end - start), numpy.arange(len(own)).repeat(end - start)
+    counts = (pieces >= 0).sum(axis=1)[seen]
+    places = starts_of(counts) + 2 * window + 1  # of each seen word's first piece
+    sizes = numpy.add.reduceat(counts, starts_of(end - start)) + 2
+    ids = numpy.full(sizes.sum(), closing)
+    ids[starts_of(sizes)], ids[spread(places, counts)] = opening, pieces[seen][pieces[seen] >= 0]
+    is_own = (seen >= (first + own)[window]) & (seen < (first + own + stride)[window])
+    places, counts, rank = places[is_own, None], counts[is_own, None], numpy.arange(_MAX_PIECES)
+    shares = ((rank < counts) / counts).astype("float32")
+    positions = spread(sizes * 0, sizes)
+    return Layout(sizes, ids, positions, places + numpy.minimum(rank, counts - 1), shares)

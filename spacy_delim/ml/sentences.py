@@ -1,12 +1,16 @@
 """Getting one vector for each word of some sentences from any `tok2vec` layer."""
 
 from collections.abc import Callable, Iterator, Sequence, Sized
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 from thinc.api import Model
+
+from .flat import Words
+from .word_features import clip, normalize
 
 _COPIED_ATTRIBUTES: list[int | str] = ["NORM", "LEMMA", "TAG", "POS", "MORPH"]
 _FEW = 12  # long sentences in a group, so that a recurrent step is still a matrix product
@@ -17,19 +21,19 @@ class Sentence(NamedTuple):
 
     doc: Doc
     tokens: Sequence[int]
-    words: list[str]
+    words: Sequence[str]
     n_tokens: int = 0  # whitespace included
     constraints: Sequence[tuple[int, int]] = ()  # spans of words that must be constituents
 
 
-def word_lists(X: Sequence[Any]) -> list[Sequence[str]]:
-    """The words of each Doc or list of words that has any."""
-    return [[token.text for token in x] if isinstance(x, Doc) else x for x in X if len(x)]
+def as_words(X: Sequence[Any]) -> Words:
+    """From each Doc or list of words that has any."""
+    return Words.of([[token.text for token in x] if isinstance(x, Doc) else x for x in X if len(x)])
 
 
 def split_rows(rows: Any, X: Sequence[Sized]) -> list[Any]:
     bounds = [0, *accumulate(map(len, X))]
-    return [rows[start:end] for start, end in zip(bounds, bounds[1:])]
+    return [rows[start:end] for start, end in pairwise(bounds)]
 
 
 def is_listener(tok2vec: Model) -> bool:
@@ -53,7 +57,22 @@ def chunk(tok2vec: Model, sentences: Sequence[Sentence], size: int) -> Iterator[
         yield group
 
 
-def encode(
+def encode_words(layer: Model, words: Words, is_train: bool) -> tuple[Any, Callable]:
+    """(words, width) vectors, and their backprop callback. Another's layer is given Docs."""
+    if layer.attrs.get("reads_words"):
+        return layer(words, is_train)
+    forms, vocab = [normalize(clip(word)) for word in words.words.tolist()], Vocab()
+    bounds = [0, *words.lengths.cumsum().tolist()]
+    docs = [Doc(vocab, forms[start:end]) for start, end in pairwise(bounds)]
+    return _encode_docs(layer, docs, is_train)
+
+
+def _encode_docs(layer: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
+    outputs, backprop = layer(docs, is_train)
+    return layer.ops.xp.concatenate(outputs), lambda d: backprop(split_rows(d, docs))
+
+
+def encode_sentences(
     tok2vec: Model, docs: Sequence[Doc], sentences: Sequence[Sentence], is_train: bool
 ) -> tuple[Any, Callable[[Any], Any]]:
     """Return (words, width) vectors, sentence after sentence, and their backprop callback.
@@ -63,11 +82,10 @@ def encode(
     """
     xp = tok2vec.ops.xp
     words = [sentence.words for sentence in sentences]
+    if tok2vec.attrs.get("reads_words"):
+        return tok2vec(Words.of(words), is_train)
     if not is_listener(tok2vec):
-        reads_words = tok2vec.attrs.get("reads_words")
-        inputs = words if reads_words else list(map(_own_doc, sentences))
-        outputs, backprop = tok2vec(inputs, is_train)
-        return xp.concatenate(outputs), lambda d_vectors: backprop(split_rows(d_vectors, words))
+        return _encode_docs(tok2vec, list(map(_own_doc, sentences)), is_train)
 
     if not is_train:
         docs = list(dict.fromkeys(sentence.doc for sentence in sentences))
@@ -87,5 +105,5 @@ def encode(
 def _own_doc(sentence: Sentence) -> Doc:
     tokens: list[Any] = [sentence.doc[i] for i in sentence.tokens]
     values = [[t.norm, t.lemma, t.tag, t.pos, t.morph.key] for t in tokens]
-    doc = Doc(sentence.doc.vocab, words=sentence.words)
+    doc = Doc(sentence.doc.vocab, words=list(sentence.words))
     return doc.from_array(_COPIED_ATTRIBUTES, numpy.array(values, "uint64"))

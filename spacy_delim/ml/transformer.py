@@ -1,18 +1,16 @@
 """A BERT or RoBERTa encoder (https://arxiv.org/abs/1810.04805) that spends nothing on padding."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy
 from numpy import ndarray
-from thinc.api import Model
 
 from ..errors import DelimError
-from .learning import forward_of, learner
-from .piece_layout import Layout, lay_out
-from .products import dense
-from .row_kernels import add_and_normalize, gelu
-from .sentences import split_rows, word_lists
+from .flat import Words
+from .form import Form, Layer, Rows, encode
+from .piece_layout import lay_out, splitter
+from .rounding import SCALES
 
 NAME = "packed_bert"
 _MATRICES = {
@@ -22,13 +20,13 @@ _MATRICES = {
 }
 _NORMS = {"merge": "attention.output.LayerNorm", "contract": "output.LayerNorm"}
 _TANH_GELUS = ("gelu_new", "gelu_fast", "gelu_pytorch_tanh")
-_PIECES = 512  # at a time through a layer's wide middle, so that it stays in the processor's cache
 
 
-def build_transformer(name: str, *, layers: int | None, frozen_layers: int) -> Model:
-    return Model(
+def build_transformer(name: str, *, layers: int | None, frozen_layers: int) -> Layer:
+    return Layer(
         NAME,
-        forward_of(_predict, "transformer"),
+        encode,
+        build=Transformer,
         init=_initialize,
         dims={"nO": None},
         attrs={
@@ -43,12 +41,12 @@ def build_transformer(name: str, *, layers: int | None, frozen_layers: int) -> M
     )
 
 
-def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
-    loaded = learner("pretrained").load_transformer(
-        model.attrs["pretrained"], model.attrs["layers"]
-    )
+def _initialize(model: Layer, X: Any = None, Y: Any = None) -> None:
+    from .pretrained import load_transformer
+
+    loaded = load_transformer(model.attrs["pretrained"], model.attrs["layers"])
     attrs, params = from_hugging_face(*loaded)
-    model.attrs.update(attrs)
+    model.attrs.update(attrs | {SCALES: {}})
     for name, value in params.items():
         model.set_param(name, model.ops.asarray(value))
     model.set_dim("nO", params["words"].shape[1])
@@ -98,54 +96,38 @@ def from_hugging_face(
     return attrs, {name: value.astype("float32", copy=False) for name, value in params.items()}
 
 
-def _predict(model: Model, X: Sequence[Any]) -> list[ndarray]:
-    """A (words, width) array for each Doc or list of words."""
-    sentences, shape, get = word_lists(X), model.attrs["shape"], model.get_param
-    if not sentences:
-        return split_rows(model.ops.alloc2f(0, model.get_dim("nO")), X)
-    layout = lay_out(model.attrs["tokenizer"], shape, sentences)
-    x, epsilon = get("words")[layout.ids], shape["epsilon"]
-    add_and_normalize(x, get("positions")[layout.positions], get("gain"), get("shift"), epsilon)
-
-    def add(x: ndarray, source: ndarray, name: str, n: int) -> None:
-        change = dense(model, source, f"{name}{n}", f"{name}_bias{n}")
-        add_and_normalize(x, change, get(f"{name}_gain{n}"), get(f"{name}_shift{n}"), epsilon)
-
-    for n in range(shape["depth"]):
-        roles = dense(model, x, f"attend{n}", f"attend_bias{n}")
-        add(x, _attend(roles, layout, shape["heads"]), "merge", n)
-        for part in numpy.array_split(x, -(-len(x) // _PIECES)):
-            wide = dense(model, part, f"expand{n}", f"expand_bias{n}")
-            add(part, _activate(wide, shape["activation"]), "contract", n)
-    return split_rows((x[layout.pieces] * layout.shares[..., None]).sum(axis=1), X)
+class _Block(NamedTuple):
+    attend: Callable[[Rows], Rows]
+    merge: Callable[[Rows], Rows]
+    expand: Callable[[Rows], Rows]
+    contract: Callable[[Rows], Rows]
+    merge_norm: Callable[[Rows, Rows], Rows]
+    contract_norm: Callable[[Rows, Rows], Rows]
 
 
-def _attend(roles: ndarray, layout: Layout, n_heads: int) -> ndarray:
-    """(pieces, width), from (pieces, 3 * width) queries, keys and values.
-
-    Windows of one size go together, unpadded, so that each gets the very sums that it would alone.
-    """
-    width, start = roles.shape[1] // 3, 0
-    attended = numpy.empty((len(roles), width), "float32")
-    for size, count in zip(*numpy.unique(layout.sizes, return_counts=True)):
-        rows = slice(start, start := start + size * count)
-        query, key, value = (
-            roles[rows].reshape(count, size, 3, n_heads, -1).transpose(2, 0, 3, 1, 4)
+class Transformer:
+    def __init__(self, layer: Layer, form: Form) -> None:
+        self.form, self.shape = form, layer.attrs["shape"]
+        self.split = splitter(layer.attrs["tokenizer"], self.shape["space"], self.shape["unknown"])
+        width, epsilon = layer.get_dim("nO"), self.shape["epsilon"]
+        self.words, self.positions = form.table("words"), form.table("positions")
+        self.norm = form.norm(width, "gain", "shift", epsilon)
+        self.blocks = tuple(
+            _Block(
+                *(form.dense(f"{name}{n}", f"{name}_bias{n}") for name in ("attend", *_MATRICES)),
+                *(form.norm(width, f"{k}_gain{n}", f"{k}_shift{n}", epsilon) for k in _NORMS),
+            )
+            for n in range(self.shape["depth"])
         )
-        weights = key @ query.swapaxes(2, 3)  # keys first: NumPy reduces a last axis slowly
-        weights -= weights.max(axis=2, keepdims=True)
-        weights *= numpy.float32((width / n_heads) ** -0.5)
-        numpy.exp(weights, out=weights)
-        weights /= weights.sum(axis=2, keepdims=True)
-        out = attended[rows].reshape(count, size, n_heads, -1).swapaxes(1, 2)
-        numpy.matmul(weights.swapaxes(2, 3), value, out=out)
-    return attended
 
-
-def _activate(x: ndarray, kind: str) -> ndarray:
-    if kind == "relu":
-        return numpy.maximum(x, 0, out=x)
-    if kind == "tanh":
-        return x / 2 * (1 + numpy.tanh((2 / numpy.pi) ** 0.5 * (x + 0.044715 * x * x * x)))
-    gelu(x)
-    return x
+    def __call__(self, words: Words) -> Rows:
+        form, shape, pieces = self.form, self.shape, words.words.described(self.split)
+        layout = lay_out(pieces, words.lengths, shape["opening"], shape["closing"])
+        x = self.words(layout.ids[:, None]), self.positions(layout.positions[:, None])
+        x = form.drop(self.norm(*x))
+        for block in self.blocks:
+            attended = form.attend(block.attend(x), layout.sizes, shape["heads"])
+            x = block.merge_norm(x, form.drop(block.merge(attended)))
+            wide = form.activate(block.expand(x), shape["activation"])
+            x = block.contract_norm(x, form.drop(block.contract(wide)))
+        return form.sum_rows(x, layout.pieces, layout.shares)

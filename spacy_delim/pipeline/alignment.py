@@ -1,16 +1,21 @@
 """Gold trees over the predicted Doc's tokens, which may differ from the gold ones."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 from typing import NamedTuple
 
+import numpy
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..doc.parse import Parse
 from ..doc.storage import KEY, read_parses
 from ..errors import DelimError, NotParsedError
+from ..ml.flat import FlatTrees
+from ..ml.inventory import Inventory
 from ..ml.sentences import Sentence
+from ..ml.targets import Gold
+from ..ml.teacher import TEACHER
+from ..trees.parse import Parse
 from ..trees.tree import Bracket
 
 ANNOTATED = "spacy_delim.functions"  # a key of `doc.user_data`
@@ -38,8 +43,11 @@ def sentences_of(doc: Doc, lengths: Sequence[int], texts: Sequence[str]) -> Iter
     """Cut a Doc, whose tokens are `texts`, into sentences. One of whitespace has no words."""
     start = 0
     for length in lengths:
-        tokens = [i for i in range(start, start + length) if not texts[i].isspace()]
-        yield Sentence(doc, tokens, [texts[i] for i in tokens], length)
+        tokens: Sequence[int] = range(start, start + length)
+        if any(map(str.isspace, words := texts[start : start + length])):
+            tokens = [i for i in tokens if not texts[i].isspace()]
+            words = [texts[i] for i in tokens]
+        yield Sentence(doc, tokens, words, length)
         start += length
 
 
@@ -113,3 +121,27 @@ def unannotated_functions(reference: Doc, functions: Iterable[str]) -> set[str]:
     if ANNOTATED in reference.user_data:
         return set(functions).difference(reference.user_data[ANNOTATED])
     return set() if any(any(p.functions) for p in read_parses(reference)) else set(functions)
+
+
+def gold_of(
+    examples: Sequence[Example], inventory: Inventory
+) -> tuple[list[Sentence], Gold | None]:
+    """The sentences to learn from, if there are any, and their trees."""
+    targets, rows, references = [], [], []
+    for example in examples:
+        annotated = inventory.functions.keys() - unannotated_functions(
+            example.reference, inventory.functions
+        )
+        for target in training_targets(example):
+            parse = Parse(0, target.tags, target.brackets, None, target.functions)  # type: ignore[arg-type]
+            targets.append(target.sentence)
+            rows.append((target.sentence.words, parse, annotated))
+            references.append(example.reference)
+    if not rows:
+        return [], None
+    gold = Gold.of(FlatTrees.of(rows), inventory)
+    if teacher := next(filter(None, (doc.user_data.get(TEACHER) for doc in references)), None):
+        is_taught = numpy.array([doc.user_data.get(TEACHER) == teacher for doc in references])
+        vectors = numpy.vstack([doc.tensor for doc in compress(references, is_taught)])
+        gold = gold.taught_by(teacher, is_taught, vectors, numpy.ones((len(vectors), 1), "float32"))
+    return targets, gold

@@ -1,19 +1,26 @@
 """The spans of a Doc that the parser must make constituents."""
 
 import warnings
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc, Span
 
 from ..doc.storage import KEY
 from ..errors import DelimError
 from ..ml.sentences import Sentence
+from ..transitions.state import MAX_NESTING
 
 ENTITIES = "ents"
+_FEW = 500  # spans. A larger group is indexed anew only when it is replaced or its size changes.
+_INDICES: WeakKeyDictionary[Doc, tuple[Any, int, list[tuple[int, int]]]] = WeakKeyDictionary()
 
 
-def given_spans(doc: Doc, key: str) -> list[Span]:
+def given_spans(text: Doc | Span, key: str) -> list[Span]:
     """Without whitespace at their edges, in the order of the text, and outer ones first."""
+    doc = text.doc
     if key != ENTITIES and key not in doc.spans and len(doc):
         known = ", ".join(repr(name) for name in (ENTITIES, *doc.spans) if name != KEY)
         raise DelimError(
@@ -21,7 +28,8 @@ def given_spans(doc: Doc, key: str) -> list[Span]:
             f"For a Doc with no such span, set doc.spans[{key!r}] = []."
         )
     extents = set()
-    for span in doc.ents if key == ENTITIES else doc.spans.get(key, ()):
+    whole = doc.ents if key == ENTITIES and text is doc else doc.spans.get(key, ())
+    for span in whole if text is doc else _spans_in(text, key):  # type: ignore[arg-type]
         if words := [token.i for token in span if not token.text.isspace()]:
             extents.add((words[0], words[-1] + 1))
     kept: list[Span] = []
@@ -32,10 +40,28 @@ def given_spans(doc: Doc, key: str) -> list[Span]:
         span = doc[start:end]
         if around and around[-1].end < end:
             _pass_over(span, f"it crosses {around[-1].text[:60]!r}")
+        elif len(around) == MAX_NESTING:
+            _pass_over(span, f"it lies within {MAX_NESTING} others")
         else:
             around.append(span)
             kept.append(span)
     return kept
+
+
+def _spans_in(sentence: Span, key: str) -> Iterable[Span]:
+    """Those that start there, without a pass over the Doc for each of its sentences."""
+    doc = sentence.doc
+    if key == ENTITIES:
+        starts = [token.i for token in sentence if token.ent_iob_ == "B"]
+        outside = ((i for i in range(a + 1, len(doc)) if doc[i].ent_iob_ != "I") for a in starts)
+        return [doc[start : next(ends, len(doc))] for start, ends in zip(starts, outside)]
+    group = doc.spans.get(key, ())
+    known, size, index = _INDICES.get(doc, (None, 0, []))
+    if known is not group or size != len(group) or size <= _FEW:
+        index = sorted((span.start, i) for i, span in enumerate(group))
+        _INDICES[doc] = group, len(group), index
+    own = index[bisect(index, (sentence.start,)) : bisect(index, (sentence.end,))]
+    return [group[i] for _, i in own]
 
 
 def constrained(

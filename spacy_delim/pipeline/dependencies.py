@@ -13,9 +13,9 @@ from spacy.scorer import Scorer
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..doc.parse import Parse
 from ..doc.storage import read_parses
-from ..trees.dependencies import analyse
+from ..english.dependencies import analyse
+from ..trees.parse import Parse
 
 Row = tuple[str, str, str, str]  # a token's dependency label, part of speech, features and tag
 _SPACE = ("dep", "SPACE", "", "_SP")

@@ -7,12 +7,13 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
+from ..english.tokenization import split_run_ons
 from ..errors import DelimError, InputError
 from ..evaluation.params import COLLINS, Params
 from ..ml.bundled import DESCRIPTION_FILE, build_bundled, bundled_names
 from ..ml.network import Network
 from .parser import DelimiterParser
-from .tokenization import keep_long_runs, split_run_ons
+from .tokenization import keep_long_runs
 
 _MAX_CHARACTERS = 2**31 - 1  # spaCy's own limit guards components that need far more memory
 
@@ -20,9 +21,10 @@ _MAX_CHARACTERS = 2**31 - 1  # spaCy's own limit guards components that need far
 def load_pipeline(model: str, beam_width: int | None = None) -> Language:
     """`model` is a bundled model, a bundle's folder, or a spaCy pipeline's folder or package."""
     if model in bundled_names() or (Path(model) / DESCRIPTION_FILE).is_file():
-        nlp = _blank(Network(build_bundled(model), "delimiter").described().conventions.lang)
+        conventions = Network(build_bundled(model), "delimiter").described().conventions
+        nlp = _blank(conventions.lang)
         nlp.add_pipe("delimiter_parser", config={"model": {"name": model}})
-        if nlp.lang == "en":
+        if conventions.tokenizer == "english":
             split_run_ons(nlp.tokenizer)
     elif Path(model).exists() or spacy.util.is_package(model):
         try:

@@ -1,14 +1,13 @@
 """The `delimiter_parser` component."""
 
-import traceback
+import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from itertools import islice
 from typing import Any
 
 import numpy
-from spacy.attrs import TAG
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
@@ -17,25 +16,28 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..doc.extensions import warn_of_taken_names
-from ..doc.parse import Parse
 from ..doc.storage import KEY, check_lengths, write_parses
 from ..errors import DelimError, DivergedError
+from ..extras import require
 from ..ml.bundled import build_bundled, is_shell
 from ..ml.calibration import UNCALIBRATED
+from ..ml.flat import Words
 from ..ml.inventory import collect_labels
-from ..ml.learning import learner
-from ..ml.network import Network
+from ..ml.network import Conventions, Network
 from ..ml.parser import Batch, Gradients, resize
 from ..ml.sentences import Sentence
+from ..ml.targets import Gold
 from ..transitions import get_system
+from ..trees.parse import Parse
 from ..trees.tree import Tree
-from .alignment import sentences_of, training_targets
+from .alignment import gold_of, sentences_of, training_targets
 from .constraints import constrained, given_spans
 from .parsing import best_parses, best_trees, with_given_tags
 from .segmentation import Text, sentence_lengths
 from .serialization import Part, Saved
 
 MAX_BEAM_WIDTH = 1024
+_MODEL_NAME = re.compile("[a-z]{2}[_-][a-z]+")
 # A batch of Docs ends early at this size, so that long Docs do not pile up in memory.
 _BATCH_TOKENS, _GPU_BATCH_TOKENS = 8192, 50_000
 
@@ -47,9 +49,11 @@ def make_parser(nlp: Language, name: str, model: Model | str, **settings: Any) -
     model = build_bundled(model) if isinstance(model, str) else model
     parser = DelimiterParser(nlp.vocab, model, name, **settings)
     network = parser._network
-    network.conventions = network.conventions._replace(lang=nlp.lang or "xx")
-    # A saved pipeline brings its own weights, and the model that it began with may be gone.
-    if not any(frame.f_code.co_name == "from_config" for frame, _ in traceback.walk_stack(None)):
+    network.conventions = Conventions.of(nlp.lang or "xx")
+    # A saved pipeline brings its own weights, and the model that it began with may be gone. So
+    # only a name like ours fails here, and not under `spacy.load`, which has set the meta by now.
+    must_exist = _MODEL_NAME.fullmatch(model.attrs.get("bundle", "")) and not nlp._meta
+    with nullcontext() if must_exist else suppress(DelimError):
         lang = network.described().conventions.lang
         if nlp.lang != lang and not {nlp.lang, lang} & {"xx", None}:
             warnings.warn(
@@ -170,9 +174,9 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         return [list(islice(parses, len(cut))) for cut in cuts]
 
     def _sentences(self, docs: Iterable[Doc]) -> list[list[Sentence]]:
-        texts = [Text(doc, [token.text for token in doc], self._given_spans(doc)) for doc in docs]
-        english = self._network.described().conventions.lang == "en"
-        lengths = sentence_lengths(texts, line_ends=self.cfg["line_ends"], english=english)
+        texts = [Text(doc, tuple([t.text for t in doc]), self._given_spans(doc)) for doc in docs]
+        model = self._network.described().conventions.sentences
+        lengths = sentence_lengths(texts, model, line_ends=self.cfg["line_ends"])
         for own in lengths:
             check_lengths(own)
         return [
@@ -180,25 +184,23 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
             for (doc, tokens, spans), own in zip(texts, lengths)
         ]
 
-    def _given_spans(self, doc: Doc) -> list[Span]:
+    def _given_spans(self, text: Doc | Span) -> Sequence[Span]:
         if self.cfg["constraints"] is None:
-            return []
+            return ()
         system = self._network.described().inventory.system
         if get_system(system).machine.constrain is None:
             raise DelimError(f"the system {system!r} takes no constraints")
-        return given_spans(doc, self.cfg["constraints"])
+        return given_spans(text, self.cfg["constraints"])
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Iterable[list[Parse]]) -> None:
+        overwrite = self.cfg["overwrite_tags"]
         for doc, parses in zip(docs, predictions):
             write_parses(doc, parses)
-            given = doc.to_array(TAG)
-            names = [tag for parse in parses for tag in parse.tags]
-            tags = numpy.array(list(map(doc.vocab.strings.add, names)), "uint64")
-            words = slice(None) if len(tags) == len(doc) else [not t.text.isspace() for t in doc]
-            kept = (given[words] != 0) & (not self.cfg["overwrite_tags"])
-            given[words] = numpy.where(kept, given[words], tags)
-            if len(doc):
-                doc.from_array([TAG], given)
+            tags = [tag for parse in parses for tag in parse.tags]
+            words = doc if len(tags) == len(doc) else [t for t in doc if not t.text.isspace()]
+            for token, tag in zip(words, tags):
+                if overwrite or not token.tag:
+                    token.tag_ = tag
 
     def k_best(self, sentence: Span | Doc, k: int = 5) -> list[tuple[Tree, float]]:
         """Up to k distinct trees for one sentence, best first, each with its model probability."""
@@ -207,7 +209,7 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         if not tokens:
             return []
         words = Sentence(sentence.doc, [t.i for t in tokens], [t.text for t in tokens])
-        [words] = constrained([words], self._given_spans(sentence.doc), complain=False)
+        [words] = constrained([words], self._given_spans(sentence), complain=False)
         return best_trees(
             self._trained(), words, k, max(2 * k, self.beam_width), self.cfg["use_tags"]
         )
@@ -268,7 +270,7 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         else:
             super().finish_update(sgd)
 
-    def _learn(self, batch: Batch, gold: Any, drop: float) -> float:
+    def _learn(self, batch: Batch | Words, gold: Gold, drop: float) -> float:
         """Add to the gradients, and return the loss."""
         set_dropout_rate(self._trained().core, drop)
         vectors, backprop = self.model.begin_update(batch)
@@ -289,11 +291,14 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
 
     def _prepare(self, examples: Iterable[Example]) -> tuple[Batch, Any]:
         examples = list(examples)
-        sentences, gold = learner("targets").gold_trees(self._trained().inventory, examples)
+        sentences, gold = gold_of(examples, self._trained().inventory)
         return Batch([e.predicted for e in examples], sentences), gold
 
-    def _loss(self, vectors: Any, gold: Any) -> tuple[float, Gradients]:
-        loss, network = learner("loss"), self._network
+    def _loss(self, vectors: Any, gold: Gold) -> tuple[float, Gradients]:
+        require("torch", "train", "training")
+        from ..ml.learning import loss
+
+        network = self._network
         network.inventory.max_unary = max(network.inventory.max_unary, gold.max_unary)
         objective = loss.Objective(*(self.cfg[name] for name in loss.Objective._fields))
         return loss.loss_and_gradients(network.core, network.inventory, vectors, gold, objective)

@@ -6,16 +6,16 @@ sentences need not be the gold ones.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, compress
+from itertools import accumulate
 from typing import Any
 
 from spacy.training import Example
 
-from ..doc.parse import Parse
 from ..doc.storage import read_parses
-from ..evaluation.brackets import Counts, match, ratio, scored_form
+from ..evaluation.brackets import Counts, match, ratio, scored
 from ..evaluation.functions import FunctionScores
 from ..evaluation.params import Params, params_ignoring, read_params
+from ..trees.parse import Parse
 from ..trees.tree import Bracket
 from .alignment import character_offsets, comparable_words, gold_parses, unannotated_functions
 
@@ -53,23 +53,23 @@ def score_examples(examples: Iterable[Example], params: Params) -> dict[str, Any
         found, found_functions = _by_sentence(
             predicted, [scored_before[i] for i in offsets], params
         )
-        all_wanted, all_found = _flat(wanted), _flat(found)
-        pairs = match(all_wanted, all_found, params)
-        total.add(Counts(len(pairs), len(all_wanted), len(all_found)))
+        verdict = match(_merged(wanted), _merged(found), params)
+        total.add(verdict.counts)
+        predicted_tags = {tag for i in verdict.found for tag in found_functions[i]}
         functions.add(
-            ((gold_functions[g], found_functions[i]) for i, g in pairs.items()),
-            unannotated_functions(example.reference, _flat(found_functions)),
+            ((gold_functions[g], found_functions[i]) for i, g in verdict.pairs.items()),
+            unannotated_functions(example.reference, predicted_tags),
         )
-        for label, _, _ in all_wanted:
+        for label, _, _ in verdict.wanted.values():
             by_label[label].gold += 1
-        for i, (label, _, _) in enumerate(all_found):
-            by_label[all_wanted[pairs[i]][0] if i in pairs else label].add(
-                Counts(matched=i in pairs, predicted=1)
-            )
-        found_by_extent = {brackets[-1][1:]: brackets for brackets in found if brackets}
-        for brackets in filter(None, wanted):
-            other = found_by_extent.get(brackets[-1][1:], [])
-            n_exact += len(brackets) == len(other) == len(match(brackets, other, params))
+        for i, bracket in verdict.found.items():
+            label = (verdict.wanted[verdict.pairs[i]] if i in verdict.pairs else bracket)[0]
+            by_label[label].add(Counts(matched=i in verdict.pairs, predicted=1))
+        found_by_extent = {own[max(own)][1:]: own for own in found if own}
+        for own in filter(None, wanted):
+            n_exact += match(
+                own, found_by_extent.get(own[max(own)][1:], {}), params
+            ).counts.is_exact
             n_sentences += 1
         guesses = set(zip((t for parse in predicted for t in parse.tags), offsets, offsets[1:]))
         right = guesses.intersection(zip(gold_tags, gold_offsets, gold_offsets[1:]))
@@ -95,18 +95,17 @@ def _per_type(by_label: dict[str, Counts]) -> dict[str, dict[str, float]]:
 
 def _by_sentence(
     parses: Sequence[Parse], edges: list[int], params: Params
-) -> tuple[list[list[Bracket]], list[tuple[str, ...]]]:
-    """Each sentence's scored brackets, and the function tags of them all."""
+) -> tuple[list[dict[int, Bracket]], list[tuple[str, ...]]]:
+    """Each sentence's scored brackets, numbered through the Doc, and every bracket's functions."""
     functions: list[tuple[str, ...]] = []
     sentences, first = [], 0
     for parse in parses:
-        own = edges[first : first + len(parse.tags) + 1]
-        forms = [scored_form(bracket, own, params) for bracket in parse.brackets]
-        sentences.append([form for form in forms if form])
-        functions += compress(parse.each_phrases_functions, forms)
+        own = scored(parse.brackets, edges[first : first + len(parse.tags) + 1], params)
+        sentences.append({len(functions) + i: bracket for i, bracket in own.items()})
+        functions += parse.each_phrases_functions
         first += len(parse.tags)
     return sentences, functions
 
 
-def _flat(groups: Sequence[Sequence[Any]]) -> list[Any]:
-    return [item for group in groups for item in group]
+def _merged(sentences: Sequence[dict[int, Bracket]]) -> dict[int, Bracket]:
+    return {i: bracket for own in sentences for i, bracket in own.items()}

@@ -11,8 +11,8 @@ from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span
 
 from ..doc.storage import sentence_starts
+from ..english.tokenization import run_ons
 from ..ml.boundaries import Paragraph, bundled_weights, has_line_end, score_starts
-from .tokenization import OPENERS
 
 # Text with no boundary for this long is no sentence, and is cut to bound its cost.
 MAX_TOKENS = 1000
@@ -21,14 +21,15 @@ _CHUNK_WORDS = 2048
 _SPACES = numpy.array(["", " "], object)
 _BLANK_LINE = re.compile(r"(\r\n|\n|\r(?!\n))[^\S\r\n]*[\r\n]|[\u2029\f]")
 _FINAL_MARKS = "".join(Sentencizer.default_punct_chars) + "…"
+_ALL_STOPS = frozenset(_FINAL_MARKS)
 # The stops of other scripts, such as 。 and ।, which end no abbreviation.
-_SURE_STOPS = frozenset(_FINAL_MARKS) - frozenset(".!?…")
+_SURE_STOPS = _ALL_STOPS - frozenset(".!?…")
 _CLOSERS = ")]}”’»›」』）】\"'"
 
 
 class Text(NamedTuple):
     doc: Doc
-    tokens: list[str]
+    tokens: Sequence[str]
     unbroken: Sequence[Span] = ()  # spans that no undecided boundary may cut
 
 
@@ -48,10 +49,12 @@ def paragraphs_of(text: Text) -> Iterator[tuple[list[int], Paragraph]]:
             yield places, Paragraph(list(words), list(before))
 
 
-def sentence_lengths(texts: Sequence[Text], *, line_ends: bool, english: bool) -> list[list[int]]:
+def sentence_lengths(
+    texts: Sequence[Text], model: str | None, *, line_ends: bool = False
+) -> list[list[int]]:
     """In tokens, for each text. Whitespace stays with the sentence before it."""
-    undecided = [[] if _is_decided(text.doc) else list(paragraphs_of(text)) for text in texts]
-    guesses = _guess((p for own in undecided for _, p in own), line_ends, english)
+    undecided = [() if _is_decided(text.doc) else list(paragraphs_of(text)) for text in texts]
+    guesses = _guess((p for own in undecided for _, p in own), line_ends, model)
     lengths = []
     for text, paragraphs in zip(texts, undecided):
         found = [places[i] for (places, _), own in zip(paragraphs, guesses) for i in own]
@@ -64,15 +67,21 @@ def _is_decided(doc: Doc) -> bool:
     return "sents" in doc.user_hooks or doc.has_annotation("SENT_START", require_complete=True)
 
 
-def _guess(paragraphs: Iterable[Paragraph], line_ends: bool, english: bool) -> Iterator[list[int]]:
+def _guess(
+    paragraphs: Iterable[Paragraph], line_ends: bool, model: str | None
+) -> Iterator[list[int]]:
     """For each paragraph, the words that start a sentence."""
     for group in _chunks(paragraphs):
-        logits = score_starts(bundled_weights(), group)
+        logits = score_starts(bundled_weights(model), group) if model else None
         for paragraph in group:
-            starts, logits = logits[: len(paragraph.words)] > 0, logits[len(paragraph.words) :]
-            if not english or not "".join(paragraph.words).isascii():
-                _mind_the_marks(paragraph, starts, english)
-            starts[_run_ons(paragraph)] = True
+            if logits is None:
+                starts = numpy.zeros(len(paragraph.words), bool)
+                _mind_the_stops(paragraph, starts, _ALL_STOPS)
+            else:
+                starts, logits = logits[: len(paragraph.words)] > 0, logits[len(paragraph.words) :]
+                if not "".join(paragraph.words).isascii():
+                    _mind_the_stops(paragraph, starts, _SURE_STOPS)
+                starts[run_ons(*paragraph)] = True
             if line_ends:
                 starts |= list(map(has_line_end, paragraph.gaps))
             starts[0] = True
@@ -91,29 +100,14 @@ def _chunks(paragraphs: Iterable[Paragraph]) -> Iterator[list[Paragraph]]:
         yield group
 
 
-def _run_ons(paragraph: Paragraph) -> list[int]:
-    """Where a tokenizer has cut "dogs.they", it has already found a sentence's end."""
-    words, gaps = paragraph
-    return [
-        i
-        for i, before in enumerate(words[1:-1], 2)
-        if before == "."
-        and not gaps[i] + gaps[i - 1]
-        and words[i] in OPENERS
-        and words[i - 2].isalpha()
-    ]
-
-
-def _mind_the_marks(paragraph: Paragraph, starts: numpy.ndarray, english: bool) -> None:
-    """The model knows English. In other languages, a sentence ends only at a stop or a line end."""
-    stop = ""
+def _mind_the_stops(paragraph: Paragraph, starts: numpy.ndarray, stops: frozenset[str]) -> None:
+    """A sentence ends after a stop and what closes it. A word's own dot is an abbreviation's."""
+    has_stopped = False
     for i, (word, gap) in enumerate(zip(*paragraph)):
-        if stop in _SURE_STOPS:
-            starts[i] = bool(word.strip(_CLOSERS + _FINAL_MARKS))
-        elif not english and not stop and not has_line_end(gap):
-            starts[i] = False
-        if bare := word.rstrip(_CLOSERS):
-            stop = bare[-1] if bare[-1] in _FINAL_MARKS else ""
+        if has_stopped:
+            starts[i] = bool(word.strip(_CLOSERS + _FINAL_MARKS) or gap and word in "\"'")
+        if (bare := word.rstrip(_CLOSERS)) or starts[i]:
+            has_stopped = bare[-1:] in stops and (bare[-1] != "." or not bare.strip(_FINAL_MARKS))
 
 
 def _reconcile(text: Text, guesses: list[int]) -> list[int]:

@@ -82,6 +82,11 @@ class Nodes:
         return [node for node, children in enumerate(self.children) if not children]
 
     @cached_property
+    def categories(self) -> set[str]:
+        """The phrase labels and tags, without the ROOT."""
+        return {tree.label for tree in self.trees[1:]}
+
+    @cached_property
     def extents(self) -> list[tuple[int, int]]:
         """Each node's first word, and one past its last, as places in `words`."""
         extents = [(0, 0)] * len(self.trees)

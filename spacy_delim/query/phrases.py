@@ -6,10 +6,7 @@ from typing import Any
 from ..errors import NonConstituentError
 from ..trees.cleaning import category
 from ..trees.heads import get_head_rules
-from .pattern import Pattern
 from .targets import targets
-
-CLAUSE = Pattern("@S|SINV|SQ|SBAR|SBARQ < (__ < __) ![== @S|SINV|SQ > @SBAR|SBARQ]")
 
 
 def phrases(item: Any, *labels: str | Iterable[str]) -> list[Any]:
@@ -28,11 +25,6 @@ def phrases(item: Any, *labels: str | Iterable[str]) -> list[Any]:
         )
         found += map(target.result, target.inside(chosen))
     return found
-
-
-def clauses(item: Any) -> list[Any]:
-    """Every clause, finite or not. One with a conjunction or wh-phrase comes once, with it."""
-    return CLAUSE.findall(item)
 
 
 def covering(span: Any) -> Any:

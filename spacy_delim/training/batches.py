@@ -4,22 +4,18 @@ import json
 import random
 import zlib
 from collections.abc import Callable, Generator
-from itertools import count
-from typing import Any, NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, pairwise
+from typing import Any
 
 from spacy.language import Language
-from spacy.training import Example
 from thinc.api import fix_random_seed
 
 from ..errors import DelimError
+from ..ml.targets import Gold
+from ..pipeline.loading import parser_of
 from .checkpoints import Position
-
-
-class Prepared(NamedTuple):
-    """All that the parser needs of a batch of examples, with no Doc to send."""
-
-    sentences: list[list[str]]
-    gold: Any  # a `targets.Gold`, whose module needs PyTorch
+from .corpus import TreeCorpus
 
 
 def seed_of(*place: Any) -> int:
@@ -33,7 +29,7 @@ def reseed(*place: Any) -> None:
 
 def batches(
     nlp: Language, corpus: Callable, settings: dict[str, Any], done: Position
-) -> Generator[tuple[Position, list[Example]], None, None]:
+) -> Generator[tuple[Position, list[Any]], None, None]:
     """The batches after `done`, each with the position that it leads to."""
     seed, steps = settings["seed"], count(done.step + 1)
     # The state of a schedule of batch sizes can only be had by drawing every batch again.
@@ -50,3 +46,15 @@ def batches(
             reseed(seed, "batch", epoch, number)
         if not number:
             raise DelimError("the training corpus holds no examples")
+
+
+def flat_batches(
+    nlp: Language, corpus: TreeCorpus, settings: dict[str, Any], done: Position
+) -> Generator[tuple[Position, Gold], None, None]:
+    """The same batches with no Docs. Each is gathered while the one before it is learnt."""
+    inventory = parser_of(nlp)._network.inventory
+    with ThreadPoolExecutor(1) as thread:
+        drawn = batches(nlp, corpus.extents, settings, done)
+        coming = ((place, thread.submit(corpus.gold, own, inventory)) for place, own in drawn)
+        for (position, gold), _ in pairwise(coming):
+            yield position, gold.result()

@@ -9,9 +9,9 @@ from typing import Any
 from spacy.language import DEFAULT_CONFIG, Language
 from thinc.api import Config
 
+from ..corpora.stored import corpus_files
 from ..errors import DelimError, InputError
 from ..transitions import get_system
-from .corpus import corpus_files
 
 
 def check_config(config: Config, output: Path, log: Callable[[str], None]) -> None:

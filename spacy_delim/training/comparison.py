@@ -10,15 +10,17 @@ import numpy
 from spacy.vocab import Vocab
 from thinc.api import Config
 
+from ..corpora.stored import read_corpus_trees, read_sentences
 from ..evaluation.analyses import compare_trees, describe_system, prose_rule_losses
+from ..evaluation.brackets import judge
 from ..evaluation.params import Params
 from ..evaluation.statistics import f1_of, paired_bootstrap
 from ..evaluation.tables import markdown_table
 from ..files import atomic_write
 from ..pipeline.loading import load_pipeline
 from ..transitions import get_system
-from .corpus import read_corpus_trees, read_labels, read_sentences
-from .evaluate import Gold, judge, parse_and_time
+from .corpus import read_labels
+from .evaluate import Gold, parse_and_time
 from .loop import MODEL_FOLDER, is_trained, train
 
 

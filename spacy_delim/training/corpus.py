@@ -1,73 +1,32 @@
-"""`.spacy` corpora of gold trees."""
+"""Reading corpora for training: as Examples, or as flat batches where nothing needs a Doc."""
 
 import math
 import random
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cache, partial
-from itertools import accumulate, cycle
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import compress, cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy
+from numpy import ndarray
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from ..doc.gold import doc_from_parses, doc_from_trees
-from ..doc.parse import Parse
-from ..doc.reading import docs_with_trees
-from ..errors import DelimError, InputError
-from ..files import PathLike, Source, atomic_write, find_files
-from ..lines import opened
-from ..ml.inventory import collect_labels
-from ..pipeline.alignment import ANNOTATED, sentences_of
-from ..trees.tree import Tree
-from .teacher import TEACHER, StoredVectors, find_teacher, load_teacher, open_vectors
-
-SENTENCES_PER_DOC = 100  # for large corpora: a DocBin of few, long Docs loads much faster
-
-
-def write_corpus(trees: Iterable[Tree], path: PathLike, sentences_per_doc: int = 1) -> int:
-    """Write the trees as gold Docs, and return how many trees there were."""
-    vocab, docs = Vocab(), DocBin(attrs=["ORTH", "TAG", "SENT_START"])
-    count = 0
-    for group in minibatch(trees, sentences_per_doc):
-        docs.add(doc_from_trees(vocab, group))
-        count += len(group)
-    with atomic_write(path, binary=True) as stream:
-        stream.write(docs.to_bytes())
-    return count
-
-
-def corpus_files(path: PathLike) -> list[str]:
-    files = [f.path for f in find_files(path) if not f.in_folder or f.suffix == ".spacy"]
-    if not files:
-        raise InputError(str(path), None, "no .spacy file in the folder")
-    return files
-
-
-def read_docs(path: str, vocab: Vocab) -> Iterator[tuple[Doc, list[Parse]]]:
-    """The Docs of one file, each of which must have trees."""
-    with opened(Source.of(path)) as stream:
-        return docs_with_trees(stream.read(), path, vocab)
-
-
-def read_sentences(path: PathLike, vocab: Vocab) -> Iterator[tuple[list[str], Parse]]:
-    """The words and the tree of each sentence in a file or folder."""
-    for file in corpus_files(path):
-        for doc, parses in read_docs(file, vocab):
-            texts = [token.text for token in doc]
-            for sentence, parse in zip(
-                sentences_of(doc, [p.n_tokens for p in parses], texts), parses
-            ):
-                if sentence.words:
-                    yield sentence.words, parse._replace(n_tokens=len(sentence.words))
-
-
-def read_corpus_trees(path: PathLike) -> list[Tree]:
-    return [parse.to_tree(words) for words, parse in read_sentences(path, Vocab())]
+from ..corpora.stored import corpus_files, example_with_gold_tokens, read_docs, read_sentences
+from ..doc.gold import doc_from_parses
+from ..errors import DelimError
+from ..files import PathLike
+from ..ml.flat import Column, FlatTrees
+from ..ml.inventory import Inventory, collect_labels
+from ..ml.targets import Gold
+from ..ml.teacher import TEACHER, find_teacher, levels_and_scales, load_teacher, open_vectors
+from ..pipeline.alignment import ANNOTATED
 
 
 def read_labels(path: PathLike) -> dict[str, Any]:
@@ -80,15 +39,17 @@ def read_labels(path: PathLike) -> dict[str, Any]:
     return collect_labels(parse for _, parse in read_sentences(path, Vocab()))
 
 
-def example_with_gold_tokens(reference: Doc) -> Example:
-    predicted = Doc(
-        reference.vocab,
-        words=[token.text for token in reference],
-        spaces=[bool(token.whitespace_) for token in reference],
-    )
-    if len(reference):
-        predicted.from_array(["SENT_START"], reference.to_array(["SENT_START"]))
-    return Example(predicted, reference)
+@lru_cache(maxsize=1024)
+def _flat_trees(file: Path, changed: int, size: int) -> FlatTrees:
+    """Kept, since spaCy reads a corpus once to initialize and again to train."""
+    return FlatTrees.of((*row, ()) for row in read_sentences(file, Vocab()))
+
+
+class _File(NamedTuple):
+    source: str
+    numbers: range  # of its sentences, or its Docs, in the corpus
+    teacher: str | None
+    vectors: Any  # that teacher's
 
 
 @dataclass
@@ -104,8 +65,6 @@ class TreeCorpus:
     augmenter: Callable | None = None
     unannotated: dict[str, list[str]] = field(default_factory=dict)
     _vocab: Vocab | None = None
-    _files: dict[str, list[Callable[[], Example]]] = field(default_factory=dict)
-    _functions: dict[str, set[str]] = field(default_factory=dict)  # that each source uses
 
     def __post_init__(self) -> None:
         for source, share in self.shares.items():
@@ -113,55 +72,99 @@ class TreeCorpus:
                 raise DelimError(f"the share of {source} is {share}; give a number from 0 upward")
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
+        for number in self._epoch(nlp.vocab):
+            doc = self._reference(nlp.vocab, number)
+            is_raw = not self.gold_tokens
+            one = Example(nlp.make_doc(doc.text), doc) if is_raw else example_with_gold_tokens(doc)
+            yield from self.augmenter(nlp, one) if self.augmenter else [one]
+
+    @property
+    def can_be_flat(self) -> bool:
+        return self.split_sentences and self.gold_tokens and not self.augmenter
+
+    def extents(self, nlp: Language) -> Iterator[range]:
+        """In place of each Example, its words' places in the corpus. A batcher takes these too."""
+        numbers = self._epoch(nlp.vocab)
+        starts = self._trees.starts[0][numbers]
+        return map(range, starts.tolist(), (starts + self._trees.lengths[numbers]).tolist())
+
+    def gold(self, extents: Sequence[range], inventory: Inventory) -> Gold:
+        numbers = self._trees.starts[0].searchsorted([extent.start for extent in extents])
+        gold, (teacher, is_taught, rows) = (
+            Gold.of(self._trees.take(numbers), inventory),
+            self._taught(numbers),
+        )
+        return gold.taught_by(teacher, is_taught, *levels_and_scales(rows)) if teacher else gold
+
+    def _epoch(self, vocab: Vocab) -> ndarray:
+        if self._vocab is not vocab:
+            self._load(vocab)
+        chance, drawn = numpy.random.default_rng(random.getrandbits(64)), []
+        for file in self._files:
+            own = numpy.arange(file.numbers.start, file.numbers.stop)
+            if 0 < self.limit < len(own):
+                own = own[numpy.arange(self.limit) * len(own) // self.limit]
+            whole, part = divmod(self.shares.get(file.source, 1.0), 1)
+            drawn += [*[own] * int(whole), chance.choice(own, round(part * len(own)), False)]
+        return (chance.permutation if self.shuffle else numpy.asarray)(numpy.concatenate(drawn))  # type: ignore[operator]
+
+    def _load(self, vocab: Vocab) -> None:
         if self.path is None:
             raise DelimError("the corpus has no path; pass --paths.train and --paths.dev")
-        if self._vocab is not nlp.vocab:
-            self._files = {file: self._load(nlp, Path(file)) for file in corpus_files(self.path)}
-            self._vocab = nlp.vocab
-        epoch: list[Callable[[], Example]] = []
-        for file, makers in self._files.items():
-            whole, part = divmod(self.shares.get(Path(file).stem, 1.0), 1)
-            epoch += makers * int(whole) + random.sample(makers, round(part * len(makers)))
-        if self.shuffle:
-            random.shuffle(epoch)
-        drawn = set()
-        for make in epoch:
-            # spacy-transformers cannot align a batch that holds one Doc twice.
-            example = make().copy() if make in drawn else make()
-            drawn.add(make)
-            yield from self.augmenter(nlp, example) if self.augmenter else [example]
+        self._files: list[_File] = []
+        self._docs: list[Doc] = []
+        parts, used, first = [], defaultdict[str, set[str]](set), 0
+        for file in map(Path, corpus_files(self.path)):
+            if self.split_sentences:
+                parts.append(
+                    _flat_trees(file.resolve(), file.stat().st_mtime_ns, file.stat().st_size)
+                )
+                functions, last = parts[-1].functions.names, first + len(parts[-1].lengths)
+            else:
+                docs = list(read_docs(str(file), vocab))
+                self._docs += [doc for doc, _ in docs]
+                functions = [own for _, parses in docs for p in parses for own in p.functions]
+                last = len(self._docs)
+            used[file.stem].update(*functions)
+            used[file.stem].difference_update(self.unannotated.get(file.stem, ()))
+            teacher = self.split_sentences and self.gold_tokens and find_teacher(file)
+            vectors = open_vectors(file, len(parts[-1].words.ids)) if teacher else None
+            numbers, first = range(first, last), last
+            self._files.append(
+                _File(file.stem, numbers, str(teacher) if teacher else None, vectors)
+            )
+        sizes = [len(file.numbers) for file in self._files]
+        self._owners = numpy.arange(len(sizes), dtype="int32").repeat(sizes)
+        self._annotated = Column([sorted(used[f.source]) for f in self._files], self._owners)
+        if parts:
+            self._trees = replace(FlatTrees.join(parts), annotated=self._annotated)
+        self._vocab = vocab
 
-    def _load(self, nlp: Language, file: Path) -> list[Callable[[], Example]]:
-        read = read_sentences if self.split_sentences else read_docs
-        items: list[Any] = list(read(str(file), nlp.vocab))
-        parses = [p for _, own in items for p in ([own] if self.split_sentences else own)]
-        used = {tag for parse in parses for functions in parse.functions for tag in functions}
-        used.difference_update(self.unannotated.get(file.stem, ()))
-        self._functions.setdefault(file.stem, set()).update(used)
-        makers = [partial(self._example, nlp, file.stem, *item) for item in items]
-        bounds = [0, *accumulate(len(parse.tags) for parse in parses)]
-        stored = self.split_sentences and self.gold_tokens and open_vectors(file, bounds[-1])
-        if stored:  # such a corpus is far too large to keep its Examples
-            makers = [partial(_taught, stored, *own) for own in zip(makers, bounds, bounds[1:])]
-        if 0 < self.limit < len(makers):
-            makers = [makers[i * len(makers) // self.limit] for i in range(self.limit)]
-        return [make if stored else cache(make) for make in makers]
+    def _taught(self, numbers: ndarray) -> tuple[str | None, ndarray, Any]:
+        """The first teacher that has read any of the sentences, which it has, and its vectors."""
+        files = [self._files[i] for i in self._owners[numbers].tolist()]
+        teacher = next((file.teacher for file in files if file.teacher), None)
+        is_taught = numpy.array([file.teacher == teacher for file in files])
+        if teacher is None:
+            return None, ~is_taught, None
+        starts = self._trees.starts[0]
+        firsts = starts[numbers] - starts[[file.numbers.start for file in files]]
+        places = zip(files, firsts.tolist(), (firsts + self._trees.lengths[numbers]).tolist())
+        rows = [file.vectors[start:end] for file, start, end in compress(places, is_taught)]
+        return teacher, is_taught, numpy.concatenate(rows)
 
-    def _example(self, nlp: Language, source: str, content: Any, parse: Any) -> Example:
-        doc = doc_from_parses(nlp.vocab, content, [parse]) if self.split_sentences else content
-        doc.user_data[ANNOTATED] = sorted(self._functions[source])
-        return (
-            example_with_gold_tokens(doc)
-            if self.gold_tokens
-            else Example(nlp.make_doc(doc.text), doc)
-        )
-
-
-def _taught(stored: StoredVectors, make: Callable[[], Example], start: int, end: int) -> Example:
-    example = make()
-    example.reference.user_data[TEACHER] = stored.teacher
-    example.reference.tensor = stored.between(start, end)  # type: ignore[assignment]
-    return example
+    def _reference(self, vocab: Vocab, number: int) -> Doc:
+        if self.split_sentences:
+            [(words, parse)] = self._trees.take(numpy.array([number]))
+            doc = doc_from_parses(vocab, words, [parse])
+            teacher, _, rows = self._taught(numpy.array([number]))
+            if teacher:
+                doc.user_data[TEACHER] = teacher
+                doc.tensor = numpy.multiply(*levels_and_scales(rows))
+        else:
+            doc = self._docs[number]
+        doc.user_data[ANNOTATED] = self._annotated.names[self._owners[number]]
+        return doc
 
 
 def batch_by_length(

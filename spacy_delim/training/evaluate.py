@@ -3,7 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy
 from spacy.language import Language
@@ -11,46 +11,20 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..doc.gold import one_sentence
-from ..doc.parse import Parse
 from ..doc.storage import read_parses, write_parses
-from ..evaluation.brackets import Counts, kept_edges, match, scored_form
+from ..evaluation.brackets import Counts, Verdict, judge
 from ..evaluation.functions import UNSCORED, FunctionScores
 from ..evaluation.params import Params
 from ..evaluation.statistics import calibration_error, precision_of_surest
 from ..pipeline.scoring import score_examples
 from ..trees.glossary import explain
+from ..trees.parse import Parse
 from ..trees.text import gaps_of
-from ..trees.tree import Bracket, Tree
+from ..trees.tree import Tree
 
 Gold = Sequence[tuple[list[str], Parse]]
 
 _LENGTHS = {10: "1-10", 20: "11-20", 40: "21-40"}
-
-
-class Verdict(NamedTuple):
-    counts: Counts
-    right: list[bool | None]  # for each predicted bracket; None if it is not scored
-    missed: list[Bracket]
-    spurious: list[Bracket]
-    pairs: list[tuple[int, int]]  # the numbers of a gold bracket and of the one that matches it
-
-
-def judge(gold: Parse, brackets: Sequence[Bracket], params: Params) -> Verdict:
-    edges = kept_edges(gold.tags, params)
-    gold_forms = [scored_form(bracket, edges, params) for bracket in gold.brackets]
-    wanted = [form for form in gold_forms if form]
-    forms = [scored_form(bracket, edges, params) for bracket in brackets]
-    found = [form for form in forms if form]
-    pairs = match(wanted, found, params)
-    matched, used = (i in pairs for i in range(len(found))), set(pairs.values())
-    gold_numbers, numbers = ([i for i, form in enumerate(f) if form] for f in (gold_forms, forms))
-    return Verdict(
-        Counts(len(pairs), len(wanted), len(found)),
-        [next(matched) if form else None for form in forms],
-        [bracket for i, bracket in enumerate(wanted) if i not in used],
-        [bracket for i, bracket in enumerate(found) if i not in pairs],
-        [(gold_numbers[g], numbers[i]) for i, g in pairs.items()],
-    )
 
 
 def parse_gold_tokens(nlp: Language, gold: Gold) -> list[Parse]:
@@ -78,9 +52,11 @@ def _kind_of_sentence(gold: Parse) -> str:
 
 def _kinds_of_error(verdict: Verdict) -> Iterator[str]:
     """One kind for each gold bracket that was missed."""
-    extents = {bracket[1:] for bracket in verdict.spurious}
-    edges = {(b[0], side, b[side]) for b in verdict.spurious for side in (1, 2)}
-    for label, start, end in verdict.missed:
+    spurious = [verdict.found[i] for i in verdict.found.keys() - verdict.pairs]
+    extents = {bracket[1:] for bracket in spurious}
+    edges = {(b[0], side, b[side]) for b in spurious for side in (1, 2)}
+    for missed in verdict.wanted.keys() - verdict.pairs.values():
+        label, start, end = verdict.wanted[missed]
         if (start, end) in extents:
             yield "wrong label"
         elif (label, 1, start) in edges:
@@ -105,10 +81,10 @@ def report(gold: Gold, predicted: Sequence[Parse], params: Params) -> dict[str, 
         tags.add(Counts(sum(a == b for a, b in zip(wanted.tags, found.tags)), len(words)))
         errors.update(_kinds_of_error(verdict))
         wanted_functions, found_functions = (p.each_phrases_functions for p in (wanted, found))
-        functions.add((wanted_functions[g], found_functions[i]) for g, i in verdict.pairs)
+        functions.add((wanted_functions[g], found_functions[i]) for i, g in verdict.pairs.items())
         assert found.confidence is not None
         sentences.append((found.confidence.sentence, verdict.counts.is_exact))
-        pairs = zip(found.confidence.phrases, verdict.right)
+        pairs = zip(found.confidence.phrases, verdict.right(len(found.brackets)))
         phrases += [(sure, right) for sure, right in pairs if right is not None]
     sure, right = numpy.array(phrases, float).reshape(-1, 2).T
     return {

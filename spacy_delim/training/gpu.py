@@ -10,11 +10,13 @@ def use_gpu(gpu_id: int) -> None:
     """Call before a model is made or loaded. Below 0, the CPU stays in use."""
     if gpu_id < 0:
         return
-    require("torch", "train", "a GPU")
+    require("torch", "gpu", "a GPU")
     import torch
 
     try:
         require_gpu(gpu_id)
     except ValueError as error:
-        raise DelimError(str(error)) from None
+        raise DelimError(
+            f'{error} In the spacy-delim source folder, run pip install ".[gpu]"'
+        ) from None
     torch.set_float32_matmul_precision("high")  # TensorFloat-32, where the GPU has it

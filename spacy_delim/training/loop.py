@@ -5,7 +5,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
@@ -13,7 +13,6 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
-from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import (
@@ -26,13 +25,15 @@ from thinc.api import Config
 
 from ..errors import DelimError, DivergedError
 from ..files import atomic_path
-from ..ml.learning import learner
-from ..ml.parser import Batch
-from ..ml.sentences import Sentence
+from ..ml.flat import Words
+from ..ml.targets import Gold
+from ..pipeline.loading import parser_of
+from ..pipeline.parser import DelimiterParser
 from . import checkpoints
-from .batches import Prepared, batches, reseed
+from .batches import batches, flat_batches, reseed
 from .checkpoints import Position
 from .checks import check_config, check_corpora
+from .corpus import TreeCorpus
 from .progress import Progress
 
 MODEL_FOLDER = "model-last"
@@ -42,13 +43,8 @@ _RUN = "training_run"
 _FREE_SETTINGS = ("max_steps", "eval_frequency", "total_steps")
 
 
-def train(
-    config: Config, output: Path, log: Callable[[str], None], use_gpu: int = -1, workers: int = 0
-) -> None:
-    """Train for `max_steps`. An interrupted run, started again, ends with the same weights.
-
-    With `workers` it goes on with batches that are drawn anew.
-    """
+def train(config: Config, output: Path, log: Callable[[str], None], use_gpu: int = -1) -> None:
+    """Train for `max_steps`. An interrupted run, started again, ends with the same weights."""
     check_config(config, output, log)
     nlp = init_nlp(config, use_gpu=use_gpu)
     filled = nlp.config.interpolate()
@@ -62,15 +58,12 @@ def train(
     position = checkpoints.restore(output, nlp, optimizer, identity)
     if position.step:
         log(f"Resuming after step {position.step}")
-    if position.batch and not workers:
+    is_flat = _needs_no_docs(nlp, train_corpus, settings)
+    if position.batch and not is_flat:
         log("Passing over the batches already used, which takes minutes in a large corpus")
     for _ in range(position.step):
         optimizer.step_schedules()
-    drawn: Generator[tuple[Position, Any], None, None] = (
-        learner("workers").prepared_batches(nlp, train_corpus, settings, position, workers)
-        if workers
-        else batches(nlp, train_corpus, settings, position)
-    )
+    drawn = (flat_batches if is_flat else batches)(nlp, train_corpus, settings, position)
     progress = Progress(position.step, n_steps, log)
     saved, saved_at, scores = position, time.monotonic(), None
     with _stop_requests() as stop, closing(drawn):
@@ -82,7 +75,9 @@ def train(
                 kept = f"step {saved.step}, in {output / checkpoints.FOLDER}"
                 last = f"The last good checkpoint is from {kept}." if saved.step else ""
                 raise DelimError(f"at step {position.step}, {error} {last}".strip()) from None
-            progress.add(position.step, loss, sum(map(len, batch.sentences if workers else batch)))
+            progress.add(
+                position.step, loss, batch.trees.lengths.sum() if is_flat else sum(map(len, batch))
+            )
             due = position.step % settings["eval_frequency"] == 0 or position.step == n_steps
             if due or stop.is_set() or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 checkpoints.save(output, nlp, optimizer, identity, position)
@@ -103,18 +98,35 @@ def train(
     checkpoints.remove(output)
 
 
+def _needs_no_docs(nlp: Language, corpus: Callable, settings: dict[str, Any]) -> bool:
+    """Whether all that learns is a parser that reads words alone."""
+    parser, *others = [c for _, c in checkpoints.trainable(nlp, settings["frozen_components"])] or [
+        None
+    ]
+    return (
+        isinstance(corpus, TreeCorpus)
+        and corpus.can_be_flat
+        and isinstance(parser, DelimiterParser)
+        and parser is parser_of(nlp)
+        and parser._network.core.layers[0].attrs.get("reads_words")
+        and not (others or settings["annotating_components"] or settings["accumulate_gradient"] > 1)
+    )
+
+
 def _step(
-    nlp: Language, batch: list[Example] | Prepared, settings: dict[str, Any], position: Position
+    nlp: Language,
+    batch: list[Example] | Gold,
+    settings: dict[str, Any],
+    position: Position,
 ) -> float:
     reseed(settings["seed"], "step", position.step)
     if settings["before_update"]:
         settings["before_update"](nlp, {"step": position.step - 1, "epoch": position.epoch})
     optimizer = settings["optimizer"]
     components = [c for _, c in checkpoints.trainable(nlp, settings["frozen_components"])]
-    if isinstance(batch, Prepared):
-        doc = Doc(nlp.vocab)  # the encoder reads the words alone
-        sentences = [Sentence(doc, (), words) for words in batch.sentences]
-        loss = components[0]._learn(Batch((), sentences), batch.gold, settings["dropout"])
+    if isinstance(batch, Gold):
+        words = Words(batch.trees.words, batch.trees.lengths)
+        loss = components[0]._learn(words, batch, settings["dropout"])
     else:
         loss = _learn_from_examples(nlp, batch, settings)
     for component in components:

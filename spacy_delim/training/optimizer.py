@@ -1,7 +1,7 @@
 """Adam, with a rate of its own for a pretrained transformer, and Muon for hidden matrices."""
 
-import gc
 import operator
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,27 +9,36 @@ from typing import Any, NamedTuple
 
 import numpy
 import torch
-from thinc.api import Model, Optimizer, PyTorchShim, xp2torch
+from thinc.api import Model, Optimizer
 from torch.optim.adamw import adamw
 
 from ..errors import DelimError, DivergedError
-from ..ml import transformer
-from .layers.tape import fast_dtype
+from ..ml.learning.tape import fast_dtype, view_of
 
 Key = tuple[int, str]  # the id of a layer or shim, and the name of one of its weights
-_PLAIN, _HIDDEN, _PRETRAINED = range(3)
-_DECAY = 0.75  # the share of the steps over which the learning rate falls
+# Thinc tells an optimizer nothing of a weight but its name. Tables and outputs do better with Adam.
+_HIDDEN = re.compile(r"mix|narrow|slots|function_words|(input|recurrent|project)\d+")
+_PRETRAINED_HIDDEN = re.compile(r"(attend|merge|expand|contract)\d+")
+# Those of our own transformer, and of those from the Hugging Face hub.
+_PRETRAINED = re.compile(
+    r"words|positions|gain|shift|(attend|merge|expand|contract)\w+"
+    r"|(\w*embed\w*|encoder|decoder|transformer|layers?|pooler|h|w[pt]e|ln_f|\w*norm)\..*"
+)
 _MOMENTUM = 0.95
 # Jordan et al.'s quintic, which pushes every singular value towards 1.
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
-def learning_rates(peak: float, warmup_steps: int, total_steps: int | str) -> Iterator[float]:
-    """The rate rises over `warmup_steps`, holds, then falls in a line to zero at `total_steps`."""
+def learning_rates(
+    peak: float, warmup_steps: int, total_steps: int | str, falling: float
+) -> Iterator[float]:
+    """The rate rises over `warmup_steps`, holds, and over a share of the steps falls to zero."""
     # nlp.resume_training() passes "${training.max_steps}" as it stands. Such a loop has no end.
     end = total_steps + 1 if isinstance(total_steps, int) else sys.maxsize
     for step in range(end):
-        yield peak * min((step + 1) / (warmup_steps + 1), 1, (1 - step / end) / _DECAY)
+        yield peak * min(
+            (step + 1) / (warmup_steps + 1), 1, (1 - step / end) / (falling or 1 / end)
+        )
 
 
 def refuse_schedules(settings: dict[str, Any]) -> None:
@@ -49,7 +58,7 @@ class _State(NamedTuple):
 
 
 class ParserOptimizer(Optimizer):
-    __slots__ = ("transformer_scale", "muon", "_roles", "_views")
+    __slots__ = ("transformer_scale", "muon", "transformer_muon", "_views")
 
     def __init__(
         self,
@@ -57,13 +66,14 @@ class ParserOptimizer(Optimizer):
         *,
         transformer_scale: float,
         muon: bool,
+        transformer_muon: bool,
         decay: float,
         averages: bool,
         clip: float,
     ) -> None:
         super().__init__(learn_rate, L2=decay, beta2=0.98, grad_clip=clip, use_averages=averages)
         self.transformer_scale, self.muon = transformer_scale, muon
-        self._roles: dict[Key, int] = {}
+        self.transformer_muon = transformer_muon
         self._views: dict[Key, tuple[tuple[Any, ...], _State]] = {}
 
     def __call__(
@@ -81,17 +91,16 @@ class ParserOptimizer(Optimizer):
             for name in filter(node.has_grad, node.param_names):
                 key = node.id, name
                 states[key] = self._state(key, node.get_param(name), node.get_grad(name))
+                node.set_param(name, node.get_param(name))  # so the layer knows that it changes
         if states:
             self._update(states, 1.0)
 
     def _state(self, key: Key, weights: Any, gradient: Any) -> _State:
-        if key not in self._roles:
-            self._roles = {key: _PLAIN, **self._roles, **_find_roles()}
         if key not in self.mom1:
             self.mom1[key], self.mom2[key] = weights * 0, weights * 0
         arrays = weights, gradient, self.mom1[key], self.mom2[key]
         if key not in self._views or not all(map(operator.is_, arrays, self._views[key][0])):
-            self._views[key] = arrays, _State(*map(_view, arrays))
+            self._views[key] = arrays, _State(*map(view_of, arrays))
         return self._views[key][1]
 
     def _update(self, states: dict[Key, _State], lr_scale: float) -> None:
@@ -101,24 +110,28 @@ class ParserOptimizer(Optimizer):
                 raise DivergedError(f"the gradient of {key[1]!r} is {norm}")
             if 0 < self.grad_clip < norm:
                 gradient.mul_(self.grad_clip / norm)
-        alike: dict[tuple[float, float, int], list[_State]] = defaultdict(list)
+        alike: dict[tuple[Any, ...], list[_State]] = defaultdict(list)
         for key, state in states.items():
-            role = self._roles[key]
-            rate = self.learn_rate * lr_scale
-            rate *= self.transformer_scale if role == _PRETRAINED else 1
-            decay = self.L2 if state.weights.dim() > 1 else 0.0
-            if self.muon and role == _HIDDEN:
-                _muon(state, rate, decay)
+            name, rate = key[1], self.learn_rate * lr_scale
+            rate *= self.transformer_scale if _PRETRAINED.fullmatch(name) else 1
+            decay = self.L2 if state.weights.dim() > 1 and name != "pieces" else 0.0
+            if (
+                self.muon
+                and _HIDDEN.fullmatch(name)
+                or self.transformer_muon
+                and _PRETRAINED_HIDDEN.fullmatch(name)
+            ):
+                alike[_muon, rate, decay, state.weights.shape].append(state)
             else:
-                alike[rate, decay, self.nr_update[key]].append(state)
+                alike[self._adam, rate, decay, self.nr_update[key]].append(state)
             self.nr_update[key] += 1
-        for (rate, decay, count), group in alike.items():
-            self._adam(group, rate, decay, count)
+        for (rule, *settings), group in alike.items():
+            rule(group, *settings)
         torch._foreach_zero_(gradients)
         if self.averages is not None:
             for key, state in states.items():
                 average = self.averages.setdefault(key, self.mom1[key] * 0)
-                _view(average).lerp_(state.weights, min(1.0, 10 / self.nr_update[key]))
+                view_of(average).lerp_(state.weights, min(1.0, 10 / self.nr_update[key]))
 
     def _adam(self, group: Sequence[_State], rate: float, decay: float, count: int) -> None:
         weights, gradients, first, second = map(list, zip(*group))
@@ -133,38 +146,16 @@ def _norms(tensors: list[torch.Tensor]) -> list[float]:
     return torch.stack(torch._foreach_norm(tensors)).tolist()
 
 
-def _muon(state: _State, rate: float, decay: float) -> None:
-    weights, gradient, first, _ = state
-    first.lerp_(gradient, 1 - _MOMENTUM)
-    step = _orthogonalize(gradient.lerp(first, _MOMENTUM))
+def _muon(group: Sequence[_State], rate: float, decay: float, shape: Sequence[int]) -> None:
+    """Matrices of one shape go together, which saves a GPU many calls."""
+    weights, gradients, first, _ = map(list, zip(*group))
+    torch._foreach_lerp_(first, gradients, 1 - _MOMENTUM)
+    torch._foreach_lerp_(gradients, first, _MOMENTUM)
+    steps = _orthogonalize(torch.stack(gradients).flatten(0, -3)).float().contiguous()
+    torch._foreach_mul_(weights, 1 - rate * decay)
     # The factor gives the step the size that Adam's would have.
-    weights.mul_(1 - rate * decay).sub_(step, alpha=rate * 0.2 * max(weights.shape[-2:]) ** 0.5)
-
-
-def _view(array: Any) -> torch.Tensor:
-    """The array's own memory. On Apple's MPS, `xp2torch` would copy it to the GPU."""
-    return torch.from_numpy(array) if isinstance(array, numpy.ndarray) else xp2torch(array)
-
-
-def _find_roles() -> dict[Key, int]:
-    """What each weight is, by its owner's word. Tables and output layers do better with Adam.
-
-    Thinc gives an optimizer only the owner's id, so the owners are sought among the live objects.
-    """
-    roles: dict[Any, Any] = {}
-    for owner in gc.get_objects():
-        if issubclass(type(owner), Model):
-            roles |= {(owner.id, name): _role(owner, name) for name in owner.param_names}
-        elif issubclass(type(owner), PyTorchShim) and owner._model is not None:
-            role = _PRETRAINED if hasattr(owner._model, "from_pretrained") else _PLAIN
-            roles |= {(owner.id, name): role for name, _ in owner._model.named_parameters()}
-    return roles
-
-
-def _role(layer: Model, name: str) -> int:
-    if layer.name == transformer.NAME:
-        return _PRETRAINED
-    return _HIDDEN if name in layer.attrs.get("dense_matrices", ()) else _PLAIN
+    size = rate * 0.2 * max(shape[-2:]) ** 0.5
+    torch._foreach_sub_(weights, list(steps.view(-1, *shape)), alpha=size)
 
 
 def _orthogonalize(matrices: torch.Tensor) -> torch.Tensor:
@@ -175,5 +166,5 @@ def _orthogonalize(matrices: torch.Tensor) -> torch.Tensor:
     x = x.to(fast_dtype(x.device.type)).contiguous()
     for _ in range(5):
         gram = x @ x.mT
-        x = a * x + (b * gram + c * gram @ gram) @ x
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x.mT if tall else x

@@ -10,18 +10,18 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import DelimError
+from ..evaluation.brackets import judge
 from ..evaluation.params import COLLINS, Params
 from ..files import atomic_path
 from ..ml import calibration
 from ..ml.bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_bundled
-from ..ml.decoding import decode
 from ..ml.network import Conventions, Network
 from ..ml.notices import NOTICES
-from ..ml.products import INT8
+from ..ml.rounding import INT8
 from ..ml.sentences import Sentence, is_listener
 from ..pipeline.loading import parser_of
 from ..trees.heads import get_head_rules
-from .evaluate import Gold, judge
+from .evaluate import Gold
 
 
 def write_bundle(
@@ -38,16 +38,16 @@ def write_bundle(
     network = parser._network.load()
     if is_listener(network.core):
         raise DelimError("a parser that listens to another component cannot be bundled alone")
-    own = {DESCRIPTION_FILE, WEIGHTS_FILE, *NOTICES}
-    if folder.exists() and {path.name for path in folder.iterdir()} - own:
+    files = {DESCRIPTION_FILE, WEIGHTS_FILE, *NOTICES}
+    if folder.exists() and {path.name for path in folder.iterdir()} - files:
         raise DelimError(f"{folder} holds other files; give a new folder, or a bundle to replace")
     if network.architecture is None:
         network.architecture = nlp.config.interpolate()["components"][parser.name]["model"]
     network.beam_width = parser.beam_width
-    network.conventions = Conventions(
-        lang or network.conventions.lang,
-        get_head_rules(head_rules).data if head_rules else network.conventions.head_rules,
-        punctuation_tags(network.inventory.tags, params),
+    own = network.conventions
+    network.conventions = (own if lang in (None, own.lang) else Conventions.of(lang))._replace(
+        head_rules=get_head_rules(head_rules).data if head_rules else own.head_rules,
+        punctuation=punctuation_tags(network.inventory.tags, params),
     )
     for layer in network.core.walk():
         if int8 and "dense_matrices" in layer.attrs:
@@ -70,14 +70,14 @@ def _calibrate(
     sentences = [Sentence(Doc(nlp.vocab, words=w), range(len(w)), w) for w, _ in dev]
     features: dict[str, list[Any]] = defaultdict(list)
     right: dict[str, list[Any]] = defaultdict(list)
-    for found in decode(network.core, network.inventory, sentences, width=network.beam_width):
+    for found in network.decoder(network.beam_width)(sentences):
         for kind, rows in found.features.items():
             features[kind].append(rows)
-        for candidate in found.candidates:
-            gold = dev[candidate.sentence][1]
+        for number, candidate in zip(found.sentences, found.parses):
+            gold = dev[number][1]
             verdict = judge(gold, candidate.brackets, params)
             right["tag"] += [a == b for a, b in zip(gold.tags, candidate.tags)]
-            right["phrase"] += verdict.right
+            right["phrase"] += verdict.right(len(candidate.brackets))
             right["sentence"].append(verdict.counts.is_exact)
     fitted = {}
     for kind, parts in features.items():

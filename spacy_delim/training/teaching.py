@@ -1,8 +1,9 @@
-"""A teacher's pass over the treebanks and the raw text, in parts that each sample them all."""
+"""Teachers' pass over treebanks and raw text, in parts that each sample them all."""
 
+import hashlib
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
 from functools import cache, partial
 from itertools import filterfalse, starmap
@@ -15,21 +16,17 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-from ..doc.parse import Parse
+from ..corpora.stored import SENTENCES_PER_DOC, read_sentences, write_sentences
 from ..errors import DelimError, InputError
-from ..ml.decoding import decode
-from ..ml.network import Network
+from ..ml.decoding import Decoder
 from ..ml.sentences import Sentence, is_listener
+from ..ml.teacher import as_stored, find_teacher, joined, save_teacher, write_vectors
 from ..pipeline.loading import load_pipeline, parser_of
 from ..processes import process_pool
-from .corpus import SENTENCES_PER_DOC, corpus_files, read_sentences, write_corpus
+from ..trees.parse import Parse
 from .gpu import use_gpu
-from .labelling import sentences_in
-from .teacher import find_teacher, save_teacher, write_vectors
-from .texts import read_genre
 
 N_PARTS = 40
-_MAX_WORDS = 100  # a longer run is seldom one sentence
 
 
 class Part(NamedTuple):
@@ -39,33 +36,35 @@ class Part(NamedTuple):
 
 
 def teach(
-    model: str,
-    treebanks: Path,
-    text: Path,
+    models: Sequence[str],
+    treebanks: Sequence[str],
+    text: Iterable[tuple[str, Sequence[str]]],
     output: Path,
     *,
-    genres: Sequence[str],
     n_parts: int,
     beam_width: int,
     workers: int,
     gpu_id: int = -1,
     log: Callable[[str], None],
 ) -> None:
-    """Write gold/PART/TREEBANK.spacy and text/PART/GENRE.spacy, unless they are up to date."""
-    network = _network(model, gpu_id)
-    if is_listener(network.core):
-        raise DelimError("a parser that listens to another component cannot teach")
-    save_teacher(network, output)
+    """Write gold/PART/TREEBANK.spacy and text/PART/GENRE.spacy, unless they are up to date.
+
+    `text` gives each sentence's genre and words.
+    """
+    decoder, digest = _teachers(tuple(models), gpu_id)
+    save_teacher(decoder.model, decoder.inventory, digest, output)
     gold = list(_gold_parts(treebanks, output))
     for file in sorted(set(output.glob("gold/*/*.spacy")) - {part.path for part in gold}):
-        cause = f"its trees are no longer in {treebanks}; delete it or give a new folder"
+        cause = "its trees are no longer in the corpus; delete it or give a new folder"
         raise InputError(str(file), None, cause)
     log("Splitting the text into sentences, which takes minutes for millions of words")
-    parts = [*gold, *_text_parts(text, output, genres, n_parts)]
+    parts = [*gold, *_text_parts(text, output, n_parts)]
+    if not parts:
+        raise DelimError("there is no sentence to read")
     parts = sorted(filterfalse(_is_up_to_date, parts), key=lambda part: part.path.parent)
     sizes = [sum(map(len, part.sentences)) for part in parts]
     log(f"{sum(sizes):,} words are still to be read")
-    work, started, done = partial(_read, model, gpu_id, beam_width), time.monotonic(), 0
+    work, started, done = partial(_read, tuple(models), gpu_id, beam_width), time.monotonic(), 0
     with process_pool(workers) as pool:
         for path, size in zip((pool.map if workers > 1 else map)(work, parts), sizes):
             rate = (done := done + size) / (time.monotonic() - started)
@@ -74,38 +73,46 @@ def teach(
 
 
 @cache
-def _network(model: str, gpu_id: int) -> Network:
+def _teachers(models: tuple[str, ...], gpu_id: int) -> tuple[Decoder, str]:
+    """As one, and a digest of them."""
     use_gpu(gpu_id)
-    return parser_of(load_pipeline(model))._network.load()
+    first, *others = networks = [parser_of(load_pipeline(m))._network.load() for m in models]
+    if any(is_listener(network.core) for network in networks):
+        raise DelimError("a parser that listens to another component cannot teach")
+    for model, other in zip(models[1:], others):
+        if other.inventory.to_json() | {"max_unary": 0} != first.inventory.to_json() | {
+            "max_unary": 0
+        }:
+            raise DelimError(f"{models[0]} and {model} differ in their system or their labels")
+    digests = b"".join(network.digest() for network in networks)
+    decoder = first.decoder(1)._replace(model=joined([network.core for network in networks]))
+    return decoder, (hashlib.sha256(digests).digest() if others else digests).hex()
 
 
 def _part_of(words: Sequence[str]) -> int:
     return crc32(" ".join(words).encode()) % N_PARTS
 
 
-def _gold_parts(treebanks: Path, output: Path) -> Iterator[Part]:
+def _gold_parts(files: Sequence[str], output: Path) -> Iterator[Part]:
     parts: dict[Path, Part] = {}
-    for file in corpus_files(treebanks):
+    for file in files:
+        paths = [output / "gold" / f"{n:02}" / f"{Path(file).stem}.spacy" for n in range(N_PARTS)]
         for words, parse in read_sentences(file, Vocab()):
-            path = output / "gold" / f"{_part_of(words):02}" / f"{Path(file).stem}.spacy"
-            part = parts.setdefault(path, Part(path, [], []))
+            part = parts.setdefault(path := paths[_part_of(words)], Part(path, [], []))
             part.sentences.append(words)
             part.gold.append(parse)
     return iter(parts.values())
 
 
-def _text_parts(text: Path, output: Path, genres: Sequence[str], n_parts: int) -> Iterator[Part]:
-    nlp = load_pipeline("en_fast")  # for its tokenizer
-    seen: set[Sequence[str]] = set()
-    for genre in genres:
-        parts: dict[int, list[Sequence[str]]] = defaultdict(list)
-        for document in read_genre(text, genre):
-            for words in sentences_in(nlp, (f"{block.text}\n\n" for block in document)):
-                if 0 < len(words) <= _MAX_WORDS and words not in seen:
-                    seen.add(words)
-                    parts[_part_of(words)].append(words)
-        for number in filter(parts.__contains__, range(n_parts)):
-            yield Part(output / "text" / f"{number:02}" / f"{genre}.spacy", parts[number], [])
+def _text_parts(
+    text: Iterable[tuple[str, Sequence[str]]], output: Path, n_parts: int
+) -> Iterator[Part]:
+    parts: dict[tuple[int, str], list[Sequence[str]]] = defaultdict(list)
+    for genre, words in text:
+        if (number := _part_of(words)) < n_parts:
+            parts[number, genre].append(words)
+    for (number, genre), sentences in parts.items():
+        yield Part(output / "text" / f"{number:02}" / f"{genre}.spacy", sentences, [])
 
 
 def _is_up_to_date(part: Part) -> bool:
@@ -123,16 +130,22 @@ def _gold_key(words: Sequence[str], parse: Parse) -> tuple[Any, ...]:
     return words, parse.tags, parse.brackets, parse.each_phrases_functions
 
 
-def _read(model: str, gpu_id: int, beam_width: int, part: Part) -> Path:
-    network, vocab = _network(model, gpu_id), Vocab()
-    sentences = [Sentence(Doc(vocab, list(w)), range(len(w)), list(w)) for w in part.sentences]
-    vectors, trees = [], []
-    for found in decode(network.core, network.inventory, sentences, width=beam_width):
-        vectors.append(to_numpy(found.vectors))
-        for i, tags, brackets, functions, _ in found.candidates:
-            parse = part.gold[i] if part.gold else Parse(len(tags), tags, brackets, None, functions)
-            trees.append(parse.to_tree(part.sentences[i]))
+def _read(models: tuple[str, ...], gpu_id: int, beam_width: int, part: Part) -> Path:
+    decoder, doc = _teachers(models, gpu_id)[0]._replace(width=beam_width), Doc(Vocab())
+    reads_words = decoder.model.layers[0].attrs.get("reads_words")
+    sentences = [
+        Sentence(
+            doc if reads_words else Doc(doc.vocab, words), range(len(words)), words, len(words)
+        )
+        for words in map(list, part.sentences)
+    ]
+    vectors, rows = [], []
+    for found in decoder(sentences):
+        vectors.append(as_stored(to_numpy(found.vectors)))
+        for i, parse in zip(found.sentences, found.parses):
+            own = part.gold[i] if part.gold else parse._replace(confidence=None)
+            rows.append((sentences[i].words, own))
     part.path.unlink(missing_ok=True)  # old trees must never lie beside new vectors
-    write_vectors(numpy.vstack(vectors), part.path)
-    write_corpus(trees, part.path, SENTENCES_PER_DOC)  # last, since it marks the part as done
+    write_vectors(numpy.concatenate(vectors), part.path)
+    write_sentences(rows, part.path, SENTENCES_PER_DOC)  # last, since it marks the part as done
     return part.path

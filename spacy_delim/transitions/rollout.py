@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy
@@ -12,7 +11,7 @@ from numpy import ndarray
 from ..compiling import compiled
 from .pointers import pointer, pointers
 from .scorer import WEIGHTS, Weights, score_moves
-from .search import advance
+from .search import advance, parts_of
 from .state import (
     APPLY,
     DONE,
@@ -30,7 +29,6 @@ from .system import Machine
 
 # Room for a derivation twice as long as the gold one. An exploration that needs more is cut short.
 _STEPS_PER_NODE = 4
-_PART_WORDS = 1024  # what one thread takes at a time
 
 
 class Lesson(NamedTuple):
@@ -55,6 +53,7 @@ def roll_out(
     `gold` has `sizes` rows for each sentence: its phrases for a dynamic oracle, and else a column
     of move numbers. `map_parts` may run the parts of the batch on several threads.
     """
+    lengths, sizes = lengths.astype("int32"), sizes.astype("int32")
     explores = numpy.random.random(len(sizes)) < (explore if machine.optimal else 0.0)
     words, rows = (numpy.append(0, numpy.cumsum(counts)) for counts in (lengths, sizes))
     steps = _STEPS_PER_NODE * (words + rows)
@@ -66,8 +65,7 @@ def roll_out(
         own = lengths[a:b], gold[rows[a] : rows[b]], sizes[a:b], explores[a:b]
         return run(*functions, weights, moves, *own, draws[steps[a] : steps[b]], words[a])
 
-    starts = numpy.unique(words[:-1] // _PART_WORDS, return_index=True)[1]
-    return Lesson(*map(numpy.concatenate, zip(*map_parts(part, pairwise([*starts, len(sizes)])))))
+    return Lesson(*map(numpy.concatenate, zip(*map_parts(part, parts_of(words[:-1])))))
 
 
 @cache

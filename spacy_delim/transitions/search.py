@@ -3,15 +3,16 @@
 Arrays are made here, in Python, and not in the compiled loop, which so compiles much sooner.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy
 from numba import types
 from numpy import ndarray
 
-from ..compiling import compiled, internal
+from ..compiling import aligned, compiled, internal, kernel
 from .pointers import pointer, pointers
 from .scorer import IMPOSSIBLE, WEIGHTS, Weights, score_moves
 from .state import (
@@ -24,8 +25,10 @@ from .state import (
     END,
     FARTHEST_END,
     FEATURES,
+    FREE_DEPTH,
     LABEL,
     LEGAL,
+    MAX_DEPTH,
     MOVE,
     N_COLUMNS,
     N_VALUE_SLOTS,
@@ -49,6 +52,7 @@ CLOSING, OPENING, INSIDE, FOLLOWING = range(4)
 N_EVIDENCE = 4
 _FOLLOWING_MOVES = 3
 _OUT_OF_ROOM = -1
+_PART_WORDS = 1024
 
 Longs1d, Longs2d, Doubles1d = types.int64[::1], types.int64[:, ::1], types.float64[::1]
 
@@ -73,11 +77,43 @@ def search(
     width: int = 1,
     k: int = 1,
     constraints: Sequence[Iterable[tuple[int, int]]] = (),
+    map_parts: Callable | None = None,
 ) -> Derivations:
     """Find up to k trees for each sentence. `weights.words` holds the sentences end to end.
 
     `constraints` gives each sentence the spans that must be constituents. None may cross another.
+    `map_parts` may search parts of the batch on several threads.
     """
+
+    def part(bounds: tuple[int, int]) -> Derivations:
+        own, words = slice(*bounds), weights.words[starts[bounds[0]] :]
+        given = weights._replace(words=words), moves, lengths[own], max_unary, width, k
+        found = _search_part(machine, *given, constraints[own])
+        return found._replace(sentence=found.sentence + bounds[0], bounds=numpy.diff(found.bounds))
+
+    lengths = lengths.astype("int32")
+    if map_parts is None:
+        return _search_part(machine, weights, moves, lengths, max_unary, width, k, constraints)
+    starts = lengths.cumsum() - lengths
+    found = Derivations(*map(numpy.concatenate, zip(*map_parts(part, parts_of(starts)))))
+    return found._replace(bounds=numpy.append(0, found.bounds.cumsum()))
+
+
+def parts_of(starts: ndarray) -> Iterable[tuple[int, int]]:
+    """Runs of sentences for one thread to take at a time, from each sentence's first word."""
+    return pairwise([*numpy.unique(starts // _PART_WORDS, return_index=True)[1], len(starts)])
+
+
+def _search_part(
+    machine: Machine,
+    weights: Weights,
+    moves: ndarray,
+    lengths: ndarray,
+    max_unary: int,
+    width: int,
+    k: int,
+    constraints: Sequence[Iterable[tuple[int, int]]],
+) -> Derivations:
     margin = PRUNING_MARGIN if k == 1 else numpy.inf
     constrain = pointer(machine.constrain if any(constraints) else _unconstrained, CONSTRAIN)
     search_batch, read_off = _entry_points()
@@ -106,14 +142,19 @@ def search(
 
 
 def _limits(lengths: ndarray, constraints: Sequence[Iterable[tuple[int, int]]]) -> ndarray:
-    """(words, 2), as `state.py` describes; or empty, without constraints."""
-    limits = numpy.zeros((lengths.sum() if any(constraints) else 0, 2), "int32")
+    """(words, 3), as `state.py` describes; or empty, without constraints."""
+    limits = numpy.zeros((lengths.sum() if any(constraints) else 0, 3), "int32")
+    if not len(limits):
+        return limits
     limits[:, EARLIEST_START] = lengths.max()
     for own, spans in zip(numpy.split(limits, numpy.cumsum(lengths)), constraints):
+        own[:, FREE_DEPTH] = MAX_DEPTH
         for start, end in spans:
             if end - start > 1:  # a word is a constituent as it is
+                own[start:end, FREE_DEPTH] -= 1
                 own[start, FARTHEST_END] = max(own[start, FARTHEST_END], end)
                 own[end - 1, EARLIEST_START] = min(own[end - 1, EARLIEST_START], start)
+        own[:, FREE_DEPTH] = own[:, FREE_DEPTH].min()
     return limits
 
 
@@ -125,7 +166,7 @@ def _scratch(n_moves: int, hidden: int, width: int) -> tuple[ndarray, ...]:
     return (
         numpy.empty(N_WORD_SLOTS + N_VALUE_SLOTS, "int32"),
         numpy.empty(n_moves, bool),
-        numpy.empty(hidden, "float32"),
+        aligned(hidden),
         numpy.empty(n_moves),
         numpy.empty((3, width), "int64"),
         numpy.empty((3, width)),
@@ -180,7 +221,7 @@ def _offer(items: ndarray, scores: ndarray, size: int, item: int, score: float) 
 _ZERO = numpy.int64(0)
 
 
-@compiled
+@kernel
 def _search(
     legal: Any,
     apply: Any,
@@ -260,7 +301,7 @@ def _search(
     return n_states
 
 
-@compiled
+@kernel
 def _read_off(
     states: ndarray,
     totals: ndarray,

@@ -6,7 +6,7 @@ points back to earlier rows, so hypotheses share their history at no cost.
 
 from numba import types
 
-from ..compiling import compiled
+from ..compiling import internal
 
 # Columns of `states` that every system keeps. Row 0, the initial state, is all zeros.
 PREVIOUS = 0  # the row before the move; the search writes this and the next
@@ -25,6 +25,7 @@ NO_LABEL = -1
 # Columns of `limits`, which has a row for each word. Of the spans that must be constituents:
 FARTHEST_END = 0  # of those that start with the word, or 0
 EARLIEST_START = 1  # of those that end with it, or a number past the sentence
+FREE_DEPTH = 2  # what their nesting leaves of MAX_DEPTH, the same in all of a sentence's rows
 
 # A state's features are word positions (outside the sentence means none), then values. A value
 # is a small number up to MAX_NUMBER, or FIRST_LABEL_VALUE plus a label's index.
@@ -36,6 +37,7 @@ FIRST_LABEL_VALUE = MAX_NUMBER + 1
 
 # Decoding keeps trees within this depth, so that tools that recurse can take every one.
 MAX_DEPTH = 150
+MAX_NESTING = 100  # of spans that must be constituents
 
 Int = types.int64
 Ints1d, Ints2d, Mask = types.int32[::1], types.int32[:, ::1], types.boolean[::1]
@@ -51,7 +53,7 @@ OPTIMAL = types.FunctionType(types.void(Ints2d, Int, Ints2d, Ints2d, Mask))
 CONSTRAIN = types.FunctionType(types.void(Ints2d, Int, Ints2d, Ints2d, Int, Mask))
 
 
-@compiled
+@internal
 def length_class(length: int) -> int:
     """1 to 4 as they are, then one class for each doubling."""
     if length <= 4:

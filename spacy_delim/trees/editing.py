@@ -9,9 +9,11 @@ from .tree import Tree, fold, leaves, over, rewrite
 
 
 def parent_of(tree: Tree, node: Tree) -> Tree | None:
-    for candidate in tree.subtrees():
-        if any(child is node for child in candidate.children):
-            return candidate
+    tree._known = known = tree._known or {}
+    if "parents" not in known:
+        known["parents"] = {id(c): p for p in tree.subtrees() for c in p.children}
+    if id(node) in known["parents"]:
+        return known["parents"][id(node)]
     if node is not tree:
         raise DelimError(
             f"the node {node.label} is not in this tree. An edit gives new nodes, so look it up "
@@ -24,10 +26,8 @@ def replace(tree: Tree, changes: Iterable[tuple[Tree, Sequence[Tree]]]) -> Tree:
     """Put other nodes, or none, in each node's place. A phrase that is left empty goes too."""
     pairs = list(changes)
     new = {id(node): replacement for node, replacement in pairs}
-    own = {id(node) for node in tree.subtrees()}
     for node, _ in pairs:
-        if id(node) not in own:
-            parent_of(tree, node)  # raises
+        parent_of(tree, node)  # raises for a node of another tree
     removed: list[str | None] = []  # the gaps before what was taken out since the last word
 
     def change(node: Tree, children: list[Tree]) -> list[Tree]:

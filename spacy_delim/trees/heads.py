@@ -100,3 +100,14 @@ def _load(name: str) -> HeadRules:
     if not os.path.exists(name):
         raise DelimError(f"no head rules {name!r}; give {', '.join(_BUILT_IN)} or a JSON file")
     return HeadRules.from_file(name)
+
+
+def head_word(tree: Tree, rules: HeadRules | str) -> Tree:
+    rules, node, path = get_head_rules(rules), tree, []
+    while node.children and not (node._known and rules in node._known):
+        path.append(node)
+        node = node.children[rules.head_index(node)]
+    word = node._known[rules] if node.children else node
+    for phrase in path:
+        phrase._known = {**(phrase._known or {}), rules: word}
+    return word

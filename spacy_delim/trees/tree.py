@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -22,7 +23,7 @@ class Tree:
     Equality and hashing look at labels, words and shape only, and not at function tags.
     """
 
-    __slots__ = ("label", "children", "word", "functions", "confidence", "_place", "_gap")
+    __slots__ = ("label", "children", "word", "functions", "confidence", "_place", "_gap", "_known")
 
     def __init__(
         self,
@@ -40,6 +41,7 @@ class Tree:
         # A word that came from a Doc knows its token index and character offset there.
         self._place: tuple[int, int] | None = None
         self._gap: str | None = None  # and the whitespace that was written before it
+        self._known: Any = None  # what has been worked out about it, so that loops stay linear
         if not (bool(word) if not self.children else word is None):
             raise ValueError(f"the node {label!r} needs either children or a word")
         if (
@@ -98,10 +100,9 @@ class Tree:
 
     def head_word(self, rules: HeadRules | str = "collins") -> Tree:
         """The tagged word that heads this node."""
-        node = self
-        while (child := node.head_child(rules)) is not None:
-            node = child
-        return node
+        from .heads import head_word
+
+        return head_word(self, rules)
 
     def parent_of(self, node: Tree) -> Tree | None:
         """The parent of one of this tree's nodes, or None for the tree itself."""
@@ -188,9 +189,9 @@ class Tree:
         return from_forest(text)
 
     def to_svg(self, highlight: Iterable[Tree] = (), **style: Any) -> str:
-        """A picture, with the given nodes of this tree marked. See `drawing.layout.Style`."""
-        from ..drawing.layout import Style, lay_out
-        from ..drawing.svg import to_svg
+        """A picture, with the given nodes of this tree marked. See `layout.Style`."""
+        from .layout import Style, lay_out
+        from .svg import to_svg
 
         return to_svg(lay_out(self, highlight, Style(**style)))
 
@@ -234,8 +235,7 @@ class Tree:
 
 def _from_rows(rows: list[tuple[Any, ...]]) -> Tree:
     stack: list[Tree] = []
-    for label, word, arity, confidence, place, *later in rows:
-        gap, functions = later or (None, ())
+    for label, word, arity, confidence, place, gap, functions in rows:
         node = Tree(label, stack[len(stack) - arity :], word=word, functions=functions)
         node.confidence, node._place, node._gap = confidence, place, gap
         stack[len(stack) - arity :] = [node]
@@ -294,26 +294,32 @@ def leaves(tree: Tree) -> list[Tree]:
     return [node for node in tree.subtrees() if node.word is not None]
 
 
+def build_up(
+    words: Sequence[T], brackets: Iterable[Bracket], make: Callable[[Bracket, list[T]], T]
+) -> list[T]:
+    """Call `make` for each post-order bracket and its children. Return what has no parent."""
+    stack: list[T] = []
+    starts: list[int] = []
+    shifted = 0
+    for bracket in brackets:
+        _, start, end = bracket
+        stack += words[shifted:end]
+        starts += range(shifted, end)
+        shifted, first = end, bisect_left(starts, start)
+        stack[first:] = [make(bracket, stack[first:])]
+        del starts[first + 1 :]
+    return [*stack, *words[shifted:]]
+
+
 def assemble(
     words: Sequence[Tree], brackets: Iterable[Bracket], functions: Iterable[tuple[str, ...]] = ()
 ) -> Tree:
     """The inverse of `Tree.brackets`: put tagged words under post-order brackets."""
-    stack: list[Tree] = []
-    starts: list[int] = []
-    shifted = 0
-    for (label, start, end), own in zip(brackets, chain(functions, repeat(()))):
-        stack.extend(words[shifted:end])
-        starts.extend(range(shifted, end))
-        shifted = end
-        first = len(starts) - 1
-        while first > 0 and starts[first] > start:
-            first -= 1
-        stack[first:] = [Tree(label, stack[first:], functions=own)]
-        del starts[first + 1 :]
-    stack.extend(words[shifted:])
-    if len(stack) != 1:
-        raise ValueError(f"the brackets make {len(stack)} trees, not one")
-    return stack[0]
+    own = chain(functions, repeat(()))
+    roots = build_up(words, brackets, lambda b, children: Tree(b[0], children, functions=next(own)))
+    if len(roots) != 1:
+        raise ValueError(f"the brackets make {len(roots)} trees, not one")
+    return roots[0]
 
 
 def assembles(brackets: Iterable[Bracket], n_words: int) -> bool:
@@ -330,13 +336,9 @@ def assembles(brackets: Iterable[Bracket], n_words: int) -> bool:
     return stack == [(0, n_words)] or (not stack and n_words <= 1)
 
 
-def arities(brackets: Iterable[Bracket]) -> Iterator[int]:
+def arities(brackets: Sequence[Bracket]) -> list[int]:
     """The number of children of each post-order bracket."""
-    stack: list[tuple[int, int]] = []
-    for _, start, end in brackets:
-        arity = end - start
-        while stack and stack[-1][0] >= start:
-            first, last = stack.pop()
-            arity -= last - first - 1
-        stack.append((start, end))
-        yield arity
+    found: list[int] = []
+    words = [None] * (brackets[-1][2] if brackets else 0)
+    build_up(words, brackets, lambda _, children: found.append(len(children)))
+    return found

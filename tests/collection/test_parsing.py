@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_delim.collection import parsing
-from spacy_delim.collection.essays import Essay
+from spacy_delim.inputs.essays import Essay
 from spacy_delim.pieces import pieces
 
 

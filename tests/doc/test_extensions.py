@@ -149,6 +149,7 @@ def test_installing_changes_nothing_for_a_program_that_does_not_use_it():
         nlp = spacy.blank("de")
         assert nlp.has_factory("delimiter_parser") and not hasattr(nlp("Ja")[:]._, "labels")
         assert not {"numba", "spacy_delim"} & set(sys.modules)
+        assert spacy.tokens.underscore.Underscore.__getattr__.__module__.startswith("spacy.")
         Span.set_extension("confidence", default=1)
         Span.set_extension("head", default=2)
         Doc.set_extension("trees", default=3)
@@ -160,9 +161,9 @@ def test_installing_changes_nothing_for_a_program_that_does_not_use_it():
 
 @pytest.mark.parametrize(
     "opening",
-    ["import spacy; spacy.blank('en')", "import spacy_delim, spacy", "import spacy, spacy_delim"],
+    ["import spacy_delim, spacy", "import spacy, spacy_delim"],
 )
-def test_a_docbin_is_read_with_only_an_nlp_or_only_the_import(opening):
+def test_a_docbin_is_read_with_only_the_import(opening):
     path = str(ROOT / "tests/fixtures/format-1/corpus.spacy")
     run_python(f"""
         {opening}
@@ -171,9 +172,9 @@ def test_a_docbin_is_read_with_only_an_nlp_or_only_the_import(opening):
     """)
 
 
-def test_gold_trees_are_given_with_only_an_nlp():
+def test_gold_trees_are_given_with_only_the_import():
     run_python("""
-        import spacy
+        import spacy, spacy_delim
         doc = spacy.blank("en")("tea")
         doc._.trees = ["(NP (NN tea))"]
         assert doc[0]._.labels == ("NP",)

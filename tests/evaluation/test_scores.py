@@ -7,7 +7,6 @@ from support import CASES, DOGS, ROOT, trees
 
 from spacy_delim import InputError, Tree, get_system
 from spacy_delim.evaluation import analyses, statistics
-from spacy_delim.evaluation.brackets import crosses
 from spacy_delim.evaluation.evalb import _count_crossing
 from spacy_delim.evaluation.params import COLLINS, read_params
 
@@ -84,7 +83,7 @@ def test_parameter_files(tmp_path):
 @given(trees(), trees())
 def test_the_quick_crossing_count_equals_the_definition(a, b):
     gold, found = a.brackets(), b.brackets()
-    expected = sum(any(crosses(x, y) for y in gold) for x in found)
+    expected = sum(any(a < c < b < d or c < a < d < b for _, c, d in gold) for _, a, b in found)
     assert _count_crossing(gold, found, max(len(a.words), len(b.words))) == expected
 
 

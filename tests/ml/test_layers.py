@@ -1,11 +1,14 @@
+import pickle
+
 import numpy
 import pytest
+import srsly
 from support import ROOT
 from thinc.api import Model
 
-from spacy_delim.ml import products
 from spacy_delim.ml.packing import pack, unpack
 from spacy_delim.ml.phrase_kernels import describe_phrases
+from spacy_delim.ml.rounding import INT8, SCALES, expand
 from spacy_delim.ml.transformer import build_transformer
 from spacy_delim.pipeline.loading import load_pipeline
 from spacy_delim.transitions.state import A_WORD, FIRST_LABEL_VALUE, NO_ITEM
@@ -16,14 +19,14 @@ SENTENCES = [line.split() for line in (ROOT / "assets" / "sample.txt").read_text
 def encoder_of(name, int8):
     encoder = load_pipeline(name).get_pipe("delimiter_parser")._network.core.get_ref("tok2vec")
     for layer in encoder.walk():
-        layer.attrs.update({products.INT8: int8, "dropout_rate": 0.0})
+        layer.attrs.update({INT8: int8, "dropout_rate": 0.0})
     return encoder
 
 
 @pytest.fixture
 def float32(monkeypatch):
     torch = pytest.importorskip("torch")
-    monkeypatch.setattr("spacy_delim.training.layers.tape.fast_dtype", lambda _: torch.float32)
+    monkeypatch.setattr("spacy_delim.ml.learning.tape.fast_dtype", lambda _: torch.float32)
 
 
 @pytest.mark.parametrize("name", ["en_fast", "en_accurate"])
@@ -43,47 +46,46 @@ def test_in_int8_a_sentence_gets_the_very_same_bits_in_any_batch(name):
     assert 0 < numpy.linalg.norm(numpy.vstack(together) - exact) < 0.15 * numpy.linalg.norm(exact)
 
 
-@pytest.mark.parametrize("name", ["en_fast", "en_accurate"])
-@pytest.mark.parametrize("n_sentences", [1, 3, 4, 5, 20])
-def test_steps_in_pairs_give_the_very_same_bits_as_in_float32(name, n_sentences, monkeypatch):
-    encoder, found = encoder_of(name, True), []
-    for in_pairs in (True, False):
-        monkeypatch.setattr("spacy_delim.ml.lstm.pairs_pay", lambda _, answer=in_pairs: answer)
-        found.append(numpy.vstack(encoder.predict(SENTENCES[:n_sentences])))
-    assert (found[0] == found[1]).all()
+def test_a_table_that_stays_rounded_gives_the_same_vectors_as_in_float32():
+    rounded, expanded = encoder_of("en_fast", False), encoder_of("en_fast", False)
+    expand(expanded)
+    assert [e.get_param("hashed").dtype for e in (rounded, expanded)] == ["int8", "float32"]
+    wanted = numpy.vstack(expanded.predict(SENTENCES))
+    assert numpy.vstack(rounded.predict(SENTENCES)) == pytest.approx(wanted, abs=1e-3)
 
 
-def test_a_table_that_stays_rounded_gives_the_same_bits_as_in_float32():
+def test_an_engine_is_built_once_and_again_for_new_weights():
     encoder = encoder_of("en_fast", True)
-    assert encoder.get_param(products.TABLE).dtype == "int8"
-    rounded = numpy.vstack(encoder.predict(SENTENCES))
-    products.expand_table(encoder)
-    assert encoder.get_param(products.TABLE).dtype == "float32"
-    assert (numpy.vstack(encoder.predict(SENTENCES)) == rounded).all()
+    [before], engine = encoder.predict([["Go"]]), encoder.engine
+    encoder.predict(SENTENCES)
+    assert encoder.engine is engine and not engine.mix.matrix.panels.flags.writeable
+    with encoder.use_params({(encoder.id, "shift2"): encoder.get_param("shift2") + 1}):
+        assert encoder.predict([["Go"]])[0] == pytest.approx(before + 1, abs=1e-5)
+    for same in (encoder, encoder.copy(), pickle.loads(pickle.dumps(encoder))):
+        assert (same.predict([["Go"]])[0] == before).all()
 
 
 def test_training_takes_a_layer_out_of_int8():
     pytest.importorskip("torch")
     encoder = encoder_of("en_fast", True)
     encoder([["Go"]], True)
-    assert not encoder.attrs.get(products.INT8)
+    assert not encoder.attrs.get(INT8)
 
 
 def test_packing_rounds_large_matrices_but_not_positions(tmp_path):
     [layer] = (node for node in encoder_of("en_accurate", False).walk() if "shape" in node.attrs)
     table = numpy.random.default_rng(0).normal(size=(128, 64)).astype("float32")
-    tables = Model("tables", None, params={"words": table, "positions": table}, attrs=layer.attrs)
+    tables = Model(
+        "tables",
+        None,
+        params={"words": table, "positions": table},
+        attrs=layer.attrs | {SCALES: {}},
+    )
     pack(tables, tmp_path / "w.npz")
-    [params] = unpack(tmp_path / "w.npz")["params"]
+    [params] = (message := unpack(tmp_path / "w.npz"))["params"]
+    params["words"] = params["words"] * srsly.msgpack_loads(message["attrs"][0][SCALES])["words"]
     assert (params["positions"] == table).all()
     assert 0 < abs(params["words"] - table).max() <= abs(table).max() / 254 + 1e-6
-
-
-def test_the_shipped_graph_is_what_its_source_says():
-    parser = pytest.importorskip("onnx.parser")
-    folder = ROOT / "spacy_delim" / "ml"
-    built = parser.parse_model((folder / "product.onnxtxt").read_text())
-    assert built.SerializeToString() == (folder / "product.onnx").read_bytes()
 
 
 @pytest.mark.parametrize(

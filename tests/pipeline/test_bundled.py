@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 from support import CASES, ROOT
+from thinc.api import NumpyOps, get_current_ops, set_current_ops
 
 from spacy_delim import DelimError, Pattern, Tree, explain
 from spacy_delim.doc.gold import one_sentence
@@ -178,3 +179,15 @@ def test_the_beam_width_is_saved_and_a_config_overrules_it(tmp_path, configured)
     assert spacy.load(tmp_path).get_pipe("delimiter_parser").beam_width == 3
     overruled = spacy.load(tmp_path, config={"components.delimiter_parser.beam_width": 5})
     assert overruled.get_pipe("delimiter_parser").beam_width == 5
+
+
+def test_a_parser_stays_on_the_device_that_it_was_added_on():
+    nlp = spacy.blank("en")
+    parser = nlp.add_pipe("delimiter_parser")
+    before = get_current_ops()
+    set_current_ops(type("OtherOps", (NumpyOps,), {"device_type": "gpu", "name": "other"})())
+    try:  # as after `spacy.prefer_gpu()`
+        assert nlp("Dogs run.")._.trees[0].label == "S"
+    finally:
+        set_current_ops(before)
+    assert {layer.ops.device_type for layer in parser.model.walk()} == {"cpu"}

@@ -3,6 +3,8 @@ import spacy
 from spacy.tokens import Doc, Span
 
 from spacy_delim import DelimError
+from spacy_delim.pipeline.constraints import given_spans
+from spacy_delim.trees.tree import fold
 
 TEXT = "She saw the man with a telescope. It rained."
 
@@ -68,3 +70,26 @@ def test_a_key_that_the_doc_lacks_is_refused():
 def test_a_given_span_may_end_before_its_closing_bracket():
     nlp = pipeline(constraints="given")
     assert nlp(with_spans(nlp, (2, 6), text="We thank the Foundation (NSF)."))[2:6]._.labels
+
+
+def test_spans_that_nest_too_deeply_are_passed_over():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("delimiter_parser", config={"constraints": "given"})
+    doc = Doc(nlp.vocab, ["dog"] * 300, sent_starts=[True] + [False] * 299)
+    doc.spans["given"] = [doc[i:] for i in range(299)]
+    with pytest.warns(UserWarning, match="lies within 100 others"):
+        [tree] = nlp(doc)._.trees
+    assert {(i, 300) for i in range(100)} <= {bracket[1:] for bracket in tree.brackets()}
+    assert fold(tree, lambda _, depths: max(depths, default=-1) + 1) <= 150
+
+
+@pytest.mark.parametrize("key", ["ents", "given"])
+def test_k_best_takes_the_spans_of_its_own_sentence_in_a_long_doc(key):
+    nlp = spacy.blank("en")
+    parser = nlp.add_pipe("delimiter_parser", config={"constraints": key})
+    doc = nlp.make_doc("We saw the man today. " * 600)
+    doc.ents = doc.spans["given"] = [Span(doc, i + 1, i + 3, "X") for i in range(0, len(doc), 6)]
+    for start in (0, 1800, 3594):
+        assert given_spans(doc[start : start + 6], key) == [doc[start + 1 : start + 3]]
+        for tree, _ in parser.k_best(doc[start : start + 6], 2):
+            assert (1, 3) in {bracket[1:] for bracket in tree.brackets()}

@@ -9,9 +9,9 @@ from spacy.tokens import Doc, DocBin
 from support import DOGS, ROOT, SAID, gold_doc
 
 from spacy_delim import DelimError
+from spacy_delim.corpora.stored import read_corpus_trees
 from spacy_delim.doc import layouts
 from spacy_delim.pipeline.loading import load_pipeline
-from spacy_delim.training.corpus import read_corpus_trees
 
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
 FORMAT_2 = FORMAT_1.with_name("format-2")

@@ -5,9 +5,9 @@ import spacy
 from spacy.tokens import Doc
 from support import CASES
 
+from spacy_delim.corpora.passages import conllu_passages, score_boundaries
 from spacy_delim.ml import boundaries
 from spacy_delim.pipeline.segmentation import MAX_TOKENS
-from spacy_delim.training.sentences.gold import conllu_passages, score_boundaries
 
 KINDS = [
     json.loads(line)["sentences"] for line in (CASES / "boundaries.jsonl").open(encoding="utf-8")
@@ -45,7 +45,7 @@ def test_scores_do_not_depend_on_where_the_windows_fall(monkeypatch, window):
 
     def scores(size):
         monkeypatch.setattr(boundaries, "_WINDOW", size)
-        return boundaries.score_starts(boundaries.bundled_weights(), paragraphs)
+        return boundaries.score_starts(boundaries.bundled_weights("en_sentences"), paragraphs)
 
     assert scores(window) == pytest.approx(scores(10**6), abs=1e-4)
 

@@ -6,7 +6,7 @@ from spacy_delim.ml.boundaries import bundled_weights, convolve
 
 
 def test_training_runs_the_same_network_and_gets_its_gradient():
-    weights = {name: own.astype(float) for name, own in bundled_weights().items()}
+    weights = {name: own.astype(float) for name, own in bundled_weights("en_sentences").items()}
     mask = numpy.array([0, 0, 1, 1, 1, 0, 1, 1, 1, 0], float)[:, None]
     x = numpy.random.default_rng(0).normal(size=(len(mask), len(weights["output"]))) * mask
     tensors = {name: torch.tensor(own) for name, own in weights.items()}

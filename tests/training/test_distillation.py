@@ -9,12 +9,19 @@ from support import ROOT, small_config
 
 from spacy_delim import DelimError, read_trees
 from spacy_delim.cli import main
+from spacy_delim.corpora import augment
+from spacy_delim.corpora.stored import read_corpus_trees, write_corpus
+from spacy_delim.ml.flat import Words
+from spacy_delim.ml.outputs import Shapes
 from spacy_delim.ml.parser import Batch
+from spacy_delim.ml.rounding import expand
 from spacy_delim.ml.sentences import Sentence
-from spacy_delim.training import augment, loop, teaching
-from spacy_delim.training.corpus import TreeCorpus, read_corpus_trees, write_corpus
-from spacy_delim.training.teacher import TEACHER
+from spacy_delim.ml.teacher import TEACHER, joined
+from spacy_delim.pipeline.loading import load_pipeline, parser_of
+from spacy_delim.training import loop, teaching
+from spacy_delim.training.corpus import TreeCorpus
 from spacy_delim.trees.tree import Tree, over, rewrite
+from spacy_delim_plugin import make_fade
 
 SPEECH = "The dog ran. We sat down.\nThe dog ran. It was late, and the old cook's tea was cold."
 SHORT = {
@@ -205,3 +212,53 @@ def test_a_folder_in_the_first_format_still_teaches():
     assert numpy.vstack([e.reference.tensor for e in examples]) == pytest.approx(vectors, abs=0.03)
     # This student is the teacher itself, so it has all but nothing to learn.
     assert abs(parser.get_loss(examples, vectors)[1].vectors).max() < 1e-3
+
+
+def test_a_folder_of_ones_own_text_is_enough(cli, tmp_path):
+    (folder := tmp_path / "mine" / "novels").mkdir(parents=True)
+    (folder / "a.txt").write_text("The dog\r\nran. The dog ran. We sat\xa0down.", "utf-8-sig")
+    (folder / "b.csv").write_text("id,text\n1,It was late.\n")
+    status, _, messages = cli("teach", "en_fast", folder.parent, tmp_path / "taught", "--parts", 40)
+    assert status == 0, messages
+    found = sorted(" ".join(tree.words) for tree in read_corpus_trees(tmp_path / "taught"))
+    assert found == ["It was late .", "The dog ran .", "We sat down ."]
+    (folder / "c.pdf").write_text("%PDF-1")
+    status, _, messages = cli("teach", "en_fast", folder.parent, tmp_path / "taught")
+    assert status == 1 and "c.pdf" in messages
+
+
+def test_joined_teachers_give_the_mean_of_their_logits():
+    networks = [parser_of(load_pipeline(name))._network for name in ("en_fast", "en_accurate")]
+    for layer in (layer for network in networks for layer in network.core.walk()):
+        expand(layer)
+    words, found = Words.of([["Dogs", "run", "."]]), []
+    shapes = Shapes(*map(numpy.array, ([[9, 0, 1], [15, 0, 3]], [0, 2], [0])))
+    for layer in (*(n.core for n in networks), joined([n.core for n in networks])):
+        top, x = layer.engine, layer.predict(words)
+        weights = top.move_weights(top.project(x))
+        hidden = weights.words[[0, 1, 2, 0, 1, 2], range(6)].sum(0) + weights.values[3].sum(0)
+        moves = weights.output @ hidden.clip(0) + weights.bias
+        found.append(
+            numpy.hstack([moves, *(o.logits(x, shapes).ravel() for o in top.outputs.values())])
+        )
+    assert found[2] == pytest.approx((found[0] + found[1]) / 2, abs=1e-3)
+
+
+def test_a_flat_batch_teaches_just_what_its_examples_do(school):
+    corpus = TreeCorpus(school / "taught", split_sentences=True)
+    nlp, _ = student(
+        examples := examples_in(school / "taught"), span_loss=0.5, vector_loss=1.0, soft_targets=0.5
+    )
+    parser = parser_of(nlp)
+    gold = corpus.gold(list(corpus.extents(nlp)), parser._network.inventory)
+    flat = parser._learn(Words(gold.trees.words, gold.trees.lengths), gold, 0.0)
+    assert flat > 1 and flat == pytest.approx(nlp.update(examples, sgd=False)[parser.name])
+
+
+def test_the_aids_fade(school):
+    nlp, _ = student(examples_in(school / "gold"), span_loss=0.35, vector_loss=2.0)
+    fade, seen = make_fade(100, share=0.5), []
+    for step in (0, 25, 99):
+        fade(nlp, {"step": step})
+        seen += [parser_of(nlp).cfg[name] for name in ("span_loss", "vector_loss")]
+    assert seen == pytest.approx([0.35, 2, 0.2, 1, 0.05, 0])

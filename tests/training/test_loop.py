@@ -12,10 +12,11 @@ import torch
 from spacy.tokens import DocBin
 from spacy.training.initialize import init_nlp
 from support import ROOT, small_config
-from thinc.api import Model, PyTorchWrapper
+from thinc.api import Model
 
 from spacy_delim import DelimError
-from spacy_delim.training import checkpoints, loop, optimizer, progress
+from spacy_delim.pipeline.loading import load_pipeline, parser_of
+from spacy_delim.training import checkpoints, loop, progress
 from spacy_delim_plugin import make_optimizer
 
 ENCODER = "components__delimiter_parser__model__tok2vec__"
@@ -162,21 +163,30 @@ def test_gradients_are_clipped_and_an_infinite_one_is_refused():
         step(layer, "W", numpy.full((2, 2), numpy.inf))
 
 
-def test_a_weights_owner_and_not_its_name_decides_how_it_is_updated():
+@pytest.mark.parametrize("name", ["en_fast", "en_accurate"])
+def test_the_optimizer_knows_every_weight_of_our_layers(name):
     gradient = numpy.array([[0.1, 0.2], [0.3, 0.1]])
-    stranger = Model("stranger", None, params=dict.fromkeys(["input", "a.b"]))
-    fresh = PyTorchWrapper(torch.nn.Sequential(torch.nn.Linear(2, 2))).shims[0]
-    for owner, name in ((stranger, "input"), (stranger, "a.b"), (fresh, "0.weight")):
-        assert step(owner, name, gradient)[0] == pytest.approx(numpy.full((2, 2), -0.1), abs=1e-4)
-    ours = Model("ours", None, params={"W": None}, attrs={"dense_matrices": ["W"]})
-    assert abs(step(ours, "W", gradient)[0]).max() < 0.05
-    pretrained = Model("packed_bert", None, params={"W": None})
-    assert step(pretrained, "W", gradient)[0] == pytest.approx(numpy.full((2, 2), -0.05), abs=1e-4)
+    for layer in parser_of(load_pipeline(name))._network.core.walk():
+        is_pretrained = layer.name == "packed_bert"
+        for param in layer.param_names:
+            changes = step(layer, param, gradient)[0]
+            if param in layer.attrs["dense_matrices"] and not is_pretrained:  # by Muon
+                assert abs(changes).max() < 0.05, param
+            else:
+                assert changes == pytest.approx(-0.05 if is_pretrained else -0.1, abs=1e-4), param
+
+
+def test_others_weights_get_adam_and_a_transformers_get_its_rate():
+    gradient, owner = numpy.array([[0.1, 0.2], [0.3, 0.1]]), Model("stranger", None)
+    rates = {"W": 0.1, "input": 0.1, "0.weight": 0.1, "encoder.layer.0.output.dense.weight": 0.05}
+    for name, rate in rates.items():
+        assert step(owner, name, gradient)[0] == pytest.approx(-rate, abs=1e-4)
 
 
 def test_weights_change_where_thinc_would_hand_pytorch_a_copy(monkeypatch):
     """As it does on Apple's MPS."""
-    monkeypatch.setattr(optimizer, "xp2torch", lambda array: torch.tensor(array))
+    monkeypatch.setattr("thinc.util.xp2torch", lambda array: torch.tensor(array))
+    monkeypatch.setattr("thinc.api.xp2torch", lambda array: torch.tensor(array))
     assert step(Model("plain", None, params={"W": None}), "W", numpy.ones((2, 2)))[0].all()
 
 

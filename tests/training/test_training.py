@@ -11,16 +11,13 @@ from spacy.training.loop import train as spacy_train
 from support import DOGS, ROOT, SAID, gold_doc, small_config
 
 from spacy_delim import DelimError, NotParsedError, Pattern, Tree, read_trees
+from spacy_delim.corpora import augment, derivation
+from spacy_delim.corpora.ordinary import to_ordinary_english
+from spacy_delim.corpora.stored import example_with_gold_tokens, write_corpus
 from spacy_delim.pipeline.alignment import training_targets
 from spacy_delim.pipeline.scoring import TreeScorer
-from spacy_delim.training import augment, derivation, loop
-from spacy_delim.training.corpus import (
-    TreeCorpus,
-    batch_by_length,
-    example_with_gold_tokens,
-    write_corpus,
-)
-from spacy_delim.training.ordinary import to_ordinary_english
+from spacy_delim.training import loop
+from spacy_delim.training.corpus import TreeCorpus, batch_by_length
 from spacy_delim.transitions import BUILT_IN
 
 SHORT = {

@@ -1,10 +1,6 @@
 import json
-import os
 import re
 import shlex
-import shutil
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
@@ -15,29 +11,15 @@ from support import DOGS, ROOT
 from weasel.cli.assets import convert_asset_url
 from weasel.util import load_project_config
 
-from spacy_delim import get_system, read_trees
+from spacy_delim import Tree, get_system, read_trees
 from spacy_delim.cli import unquoted
+from spacy_delim.corpora.ordinary import to_ordinary_english
+from spacy_delim.corpora.stored import read_corpus_trees
+from spacy_delim.corpora.texts import genres_in, read_genre
+from spacy_delim.corpora.treebanks import LAYOUTS
 from spacy_delim.pipeline.loading import load_pipeline, own_params
-from spacy_delim.training.corpus import read_corpus_trees
-from spacy_delim.training.texts import read_genre
-from spacy_delim.training.treebanks import LAYOUTS
 from spacy_delim.transitions import BUILT_IN
 from spacy_delim.trees.reader import TreeReader
-
-
-@pytest.fixture
-def project(tmp_path):
-    shutil.copytree(ROOT / "configs", tmp_path / "configs")
-    (tmp_path / "assets").mkdir()
-    for path in [ROOT / "project.yml", *(ROOT / "assets").glob("sample*")]:
-        shutil.copy(path, tmp_path / path.relative_to(ROOT))
-
-    def run(*args):
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        command = [sys.executable, "-m", "spacy", "project", "run", args[0], tmp_path, *args[1:]]
-        subprocess.run(command, check=True, env=os.environ | {"PATH": path})
-
-    return run
 
 
 def test_the_demo_workflow(project, tmp_path):
@@ -215,8 +197,8 @@ def test_every_treebank_tree_survives_oracle_then_build(treebanks, name, n_trees
 
 @pytest.mark.parametrize("model, floor", [("en_fast", 0.915), ("en_accurate", 0.93)])
 def test_the_bundled_models_keep_their_accuracy_on_dev(treebanks, model, floor):
+    from spacy_delim.corpora.stored import example_with_gold_tokens
     from spacy_delim.doc.gold import doc_from_trees
-    from spacy_delim.training.corpus import example_with_gold_tokens
 
     files = LAYOUTS["masc"](treebanks / "masc")["dev"]
     trees = [tree for file in files for tree in read_trees(file)][::4]
@@ -226,11 +208,32 @@ def test_the_bundled_models_keep_their_accuracy_on_dev(treebanks, model, floor):
     assert floor < nlp.evaluate(examples)["const_f"] < floor + 0.01
 
 
-def test_label_draws_sentences_from_raw_text(cli, tmp_path):
-    (tmp_path / "a.txt").write_text("Title\n\nThe dog\nran. The dog ran. We sat down. It was late.")
-    (tmp_path / "verse.txt").write_text("Roses are red.")
-    for n_words, n_trees in ((5, 2), (100, 3)):
-        cli("label", tmp_path, tmp_path / "c.spacy", "--words", n_words, "--exclude", "verse")
-        assert [len(tree.words) for tree in read_corpus_trees(tmp_path / "c.spacy")] == [
-            4
-        ] * n_trees
+def test_a_model_owns_its_language(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("t.mrg").write_text("(IP (NP (NN 猫) (M 们)) (VV 睡) (PU 。))\n" * 4, "utf-8")
+    cli("convert", "t.mrg", "t.spacy")
+    paths = ["--paths.train", "t.spacy", "--paths.dev", "t.spacy", "--nlp.lang", "zh"]
+    options = ["--training.max_steps", 20, "--training.optimizer.warmup_steps", 2]
+    assert cli("train", ROOT / "configs/paper.cfg", "-o", ".", *paths, *options)[0] == 0
+    described = json.loads(Path("model-last/delimiter_parser/cfg").read_text())
+    assert [described[k] for k in ("lang", "sentences", "scheme")] == ["zh", None, "other"]
+    monkeypatch.setattr("spacy_delim.pipeline.segmentation.score_starts", None)
+    doc = spacy.load("model-last")("猫们睡。猫们\n睡。")
+    assert [tree.words for tree in doc._.trees] == [list("猫们睡。")] * 2
+    Path("a.txt").write_text("猫们睡。", "utf-8")
+    for command in (["measure", "t.mrg"], ["parse", "a.txt", "--format", "conllu"]):
+        status, printed, messages = cli(*command, "--model", "model-last")
+        assert (status, printed) == (1, "") and "Penn Treebank's labels" in messages
+        assert "IP" in messages and command[1] in messages
+
+
+def test_years_and_clock_times_are_taught_as_numbers():
+    tree = Tree.from_string("(NP (NN 1999) (NN 8:30) (FW p.m.) (NN tea) (FW etc.))")
+    assert to_ordinary_english(tree).tags == ["CD", "CD", "NN", "NN", "FW"]
+
+
+@pytest.mark.parametrize("genre", ["biomedicine", "novels", "textbooks", "blog", "economy"])
+def test_the_open_texts_give_prose(treebanks, genre):
+    assert genre in genres_in(folder := treebanks.with_name("text"), None)
+    blocks = [block.text for document in read_genre(folder, genre) for block in document]
+    assert sum(map(len, blocks)) > 2000 and not any("](" in text or "\n" in text for text in blocks)

@@ -10,7 +10,7 @@ from support import DOGS, LABELS, deep_tree, trees
 
 from spacy_delim import DelimError, Tree, get_system
 from spacy_delim.ml.inventory import Inventory
-from spacy_delim.transitions import BUILT_IN, rollout, state
+from spacy_delim.transitions import BUILT_IN, state
 from spacy_delim.transitions.rollout import roll_out
 from spacy_delim.transitions.scorer import Weights
 from spacy_delim.transitions.search import advance, search
@@ -198,7 +198,7 @@ def test_a_batch_gives_the_same_states_in_parts_on_threads(batch):
     model = random_weights(inventory, lengths.sum(), 0), inventory.move_table()
     arguments = get_system("delimiter").machine, *model, lengths, gold, sizes, 0.0
     whole = roll_out(*arguments)
-    with patch.object(rollout, "_PART_WORDS", 3), ThreadPoolExecutor(2) as threads:
+    with patch("spacy_delim.transitions.search._PART_WORDS", 3), ThreadPoolExecutor(2) as threads:
         numpy.testing.assert_equal(roll_out(*arguments, threads.map), whole)
 
 
@@ -344,8 +344,12 @@ def test_any_spans_that_do_not_cross_end_up_in_one_tree(name, tree, seed, width,
 
 
 @each_delimiter_system
-@pytest.mark.parametrize("nest", [lambda i: (i, 400), lambda i: (0, i + 2)])
-def test_constraints_hold_beyond_the_depth_limit(name, nest):
-    inventory, spans = inventory_of(name), set(map(nest, range(399)))
-    [found], _ = decoded(inventory, random_weights(inventory, 400, 0), constraints=[spans])
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    "nest", [lambda i: (i, 900), lambda i: (0, 9 * i + 2), lambda i: (700 - i, 702 + i)]
+)
+def test_nested_constraints_hold_within_the_depth_limit(name, nest, seed):
+    inventory, spans = inventory_of(name), set(map(nest, range(state.MAX_NESTING)))
+    [found], _ = decoded(inventory, random_weights(inventory, 900, seed), constraints=[spans])
     assert spans <= {(a, b) for _, a, b in found.brackets()}
+    assert fold(found, lambda node, depths: max(depths, default=-1) + 1) <= state.MAX_DEPTH

@@ -19,6 +19,7 @@ from ..state import (
     FARTHEST_END,
     FIRST_LABEL_VALUE,
     FIRST_OWN_COLUMN,
+    FREE_DEPTH,
     KIND,
     LABEL,
     MAX_DEPTH,
@@ -77,6 +78,8 @@ def constrained_kinds(state: ndarray, limits: ndarray, max_unary: int) -> tuple[
     """A required span gets a delimiter, keeps it to its end, and is closed before the next word."""
     i, delimiter = state[NEXT_WORD], state[DELIMITER]
     shift, d_shift, reduce, d_reduce = legal_kinds(state, len(limits), max_unary)
+    d_shift &= state[DEPTH] < limits[0, FREE_DEPTH]
+    d_reduce &= state[DEPTH] + state[HEIGHT] < limits[0, FREE_DEPTH]
     due = limits[i - 1, EARLIEST_START] if i else len(limits)
     if due < state[LAST_START]:
         shift = d_shift = False
@@ -88,7 +91,7 @@ def constrained_kinds(state: ndarray, limits: ndarray, max_unary: int) -> tuple[
         d_reduce = False
     if shift or d_shift or reduce or d_reduce:
         return shift, d_shift, reduce, d_reduce
-    # Only the cap on depth can have left nothing, and it gives way.
+    # Only the cap on depth can have left nothing, and it has left room for this.
     return False, due >= state[LAST_START], False, due < state[LAST_START]
 
 
@@ -172,7 +175,7 @@ def optimal(states: ndarray, row: int, gold: ndarray, moves: ndarray, out: ndarr
             out[m] = moves[m, MOVE_LABEL] == label and (kind == D_REDUCE) == (n_left > 1)
 
 
-@internal
+@compiled
 def chain_labels(states: ndarray, row: int) -> ndarray:
     """The labels of the phrases that cover exactly the interval."""
     labels = numpy.empty(states[row, UNARY], numpy.int32)

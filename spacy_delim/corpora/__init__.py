@@ -1,0 +1,1 @@
+"""Treebanks, raw text and augmentation, for training."""

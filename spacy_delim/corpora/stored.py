@@ -1,0 +1,80 @@
+"""`.spacy` corpora of gold trees."""
+
+from collections.abc import Iterable, Iterator
+
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
+from spacy.util import minibatch
+from spacy.vocab import Vocab
+
+from ..doc.gold import doc_from_parses
+from ..doc.reading import docs_with_trees
+from ..errors import InputError
+from ..files import PathLike, Source, atomic_write, find_files
+from ..lines import opened
+from ..pipeline.alignment import sentences_of
+from ..trees.parse import Parse
+from ..trees.tree import Tree
+
+SENTENCES_PER_DOC = 100  # for large corpora: a DocBin of few, long Docs loads much faster
+
+
+def write_corpus(trees: Iterable[Tree], path: PathLike, sentences_per_doc: int = 1) -> int:
+    """Write the trees as gold Docs, and return how many trees there were."""
+    return write_sentences(
+        ((tree.words, Parse.of(tree)) for tree in trees), path, sentences_per_doc
+    )
+
+
+def write_sentences(
+    sentences: Iterable[tuple[list[str], Parse]], path: PathLike, sentences_per_doc: int
+) -> int:
+    vocab, docs = Vocab(), DocBin(attrs=["ORTH", "TAG", "SENT_START"])
+    count = 0
+    for group in minibatch(sentences, sentences_per_doc):
+        words = [word for own, _ in group for word in own]
+        docs.add(doc_from_parses(vocab, words, [parse for _, parse in group]))
+        count += len(group)
+    with atomic_write(path, binary=True) as stream:
+        stream.write(docs.to_bytes())
+    return count
+
+
+def corpus_files(path: PathLike) -> list[str]:
+    files = [f.path for f in find_files(path) if not f.in_folder or f.suffix == ".spacy"]
+    if not files:
+        raise InputError(str(path), None, "no .spacy file in the folder")
+    return files
+
+
+def read_docs(path: str, vocab: Vocab) -> Iterator[tuple[Doc, list[Parse]]]:
+    """The Docs of one file, each of which must have trees."""
+    with opened(Source.of(path)) as stream:
+        return docs_with_trees(stream.read(), path, vocab)
+
+
+def read_sentences(path: PathLike, vocab: Vocab) -> Iterator[tuple[list[str], Parse]]:
+    """The words and the tree of each sentence in a file or folder."""
+    for file in corpus_files(path):
+        for doc, parses in read_docs(file, vocab):
+            texts = [token.text for token in doc]
+            for sentence, parse in zip(
+                sentences_of(doc, [p.n_tokens for p in parses], texts), parses
+            ):
+                if sentence.words:
+                    yield sentence.words, parse._replace(n_tokens=len(sentence.words))
+
+
+def read_corpus_trees(path: PathLike) -> list[Tree]:
+    return [parse.to_tree(words) for words, parse in read_sentences(path, Vocab())]
+
+
+def example_with_gold_tokens(reference: Doc) -> Example:
+    predicted = Doc(
+        reference.vocab,
+        words=[token.text for token in reference],
+        spaces=[bool(token.whitespace_) for token in reference],
+    )
+    if len(reference):
+        predicted.from_array(["SENT_START"], reference.to_array(["SENT_START"]))
+    return Example(predicted, reference)

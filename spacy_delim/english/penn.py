@@ -1,0 +1,33 @@
+"""The labels of the Penn Treebank and its successors, and the test that trees use them."""
+
+from collections.abc import Iterable
+
+from ..errors import LabelSchemeError
+from ..trees.cleaning import category
+from ..trees.glossary import explain
+
+NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS"])
+VERBS = frozenset(["VB", "VBD", "VBG", "VBN", "VBP", "VBZ"])
+ADJECTIVES = frozenset(["JJ", "JJR", "JJS"])
+ADVERBS = frozenset(["RB", "RBR", "RBS", "WRB"])
+CLAUSES = frozenset(["S", "SQ", "SINV", "SBARQ"])
+CONJUNCTIONS = frozenset(["CC", "CONJP"])
+NOMINALS = frozenset(["NP", "NML", "NX", "NAC", "WHNP"])
+PUNCTUATION = frozenset([",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP", "SYM"])
+ADVERBIAL = frozenset(["ADV", "BNF", "DIR", "EXT", "LOC", "MNR", "PRP", "TMP", "VOC"])
+# Single English treebanks add these.
+_ADDED = frozenset('TITLE HEADING CAPTION CIT REF CODE META BES HVS SU -LSB- -RSB- "'.split())
+
+
+def foreign_labels(labels: Iterable[str]) -> list[str]:
+    """The phrase labels and tags that are not Penn's, if they are too many to be additions."""
+    used = set(map(category, set(labels)))
+    unknown = sorted(label for label in used if label not in _ADDED and not explain(label))
+    return unknown if len(unknown) >= max(2, len(used) / 4) else []
+
+
+def require_penn(labels: Iterable[str], job: str) -> None:
+    if unknown := foreign_labels(labels):
+        raise LabelSchemeError(
+            f"{job} needs the Penn Treebank's labels, and these are others: {' '.join(unknown[:8])}"
+        )

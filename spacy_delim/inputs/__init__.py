@@ -1,0 +1,1 @@
+"""Users' files, read as essays or as trees."""

@@ -1,1 +1,0 @@
-"""Training the model of sentence boundaries."""
