@@ -1,5 +1,6 @@
 """A pool of processes that leaves nothing running."""
 
+import gc
 import multiprocessing
 import os
 import threading
@@ -13,19 +14,25 @@ from .errors import DelimError
 RESUME = "run the same command again to go on"
 
 
-def _end_with_parent() -> None:
+def collect_less_often() -> None:
+    """For processes of our own. Trees are many small objects, and make no cycles to collect."""
+    gc.set_threshold(100_000)
+
+
+def _start_worker() -> None:
     """After a kill -9 of the command, its workers would otherwise wait for ever."""
 
     def watch() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(1)
 
+    collect_less_often()
     threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
 def process_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _end_with_parent)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
         yield pool
     except BrokenProcessPool:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from ..errors import DelimError
+from ..processes import collect_less_often
 from .console import tell
 
 _COMMANDS = {
@@ -68,6 +69,7 @@ class _ClosedOutput(io.StringIO):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    collect_less_often()
     if sys.stdout is None:
         sys.stdout = _ClosedOutput()
     if isinstance(sys.stdout, io.TextIOWrapper):

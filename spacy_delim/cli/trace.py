@@ -1,5 +1,6 @@
 import argparse
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from ..drawing.pages import Figure, derivation_page
@@ -13,6 +14,7 @@ from .formats import format_of
 from .inputs import Inputs, add_input_arguments
 
 _MAX_ITEMS = 60  # of a stack, so that the output stays linear in the size of the tree
+_escaped = lru_cache(1024)(escape)  # an item is shown at every step while it is on the stack
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,9 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _shown(item: Any) -> str:
     if not isinstance(item, Tree):
-        return escape(str(item))
+        return _escaped(str(item))
     mark = "" if type(item) is Tree else "*"  # a system's own, unfinished kind of node
-    return f"{escape(item.label)}{mark}({escape(item.word or '…')})"
+    return f"{_escaped(item.label)}{mark}({_escaped(item.word or '…')})"
 
 
 def _lines(figures: Iterable[Figure], system: System) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """`.spacy` corpora of gold trees."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
@@ -27,7 +27,7 @@ def write_corpus(trees: Iterable[Tree], path: PathLike, sentences_per_doc: int =
 
 
 def write_sentences(
-    sentences: Iterable[tuple[list[str], Parse]], path: PathLike, sentences_per_doc: int
+    sentences: Iterable[tuple[Sequence[str], Parse]], path: PathLike, sentences_per_doc: int
 ) -> int:
     vocab, docs = Vocab(), DocBin(attrs=["ORTH", "TAG", "SENT_START"])
     count = 0
@@ -62,7 +62,7 @@ def read_sentences(path: PathLike, vocab: Vocab) -> Iterator[tuple[list[str], Pa
                 sentences_of(doc, [p.n_tokens for p in parses], texts), parses
             ):
                 if sentence.words:
-                    yield sentence.words, parse._replace(n_tokens=len(sentence.words))
+                    yield list(sentence.words), parse._replace(n_tokens=len(sentence.words))
 
 
 def read_corpus_trees(path: PathLike) -> list[Tree]:

@@ -20,8 +20,8 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import msgpack  # srsly's looks up its extensions at every call, which takes a millisecond
 import numpy
-import srsly
 from spacy.tokens import Doc, Span
 
 from ..errors import DelimError
@@ -73,7 +73,7 @@ def packed_ids(sentences: Sequence[Stored]) -> list[int]:
         (checksum, p.n_tokens, p.tags, p.brackets, _confidence_codes(p), p.functions, p.head_rules)
         for p, checksum in sentences
     ]
-    data = zlib.compress(srsly.msgpack_dumps(rows), 1)
+    data = zlib.compress(msgpack.packb(rows), 1)
     ids = numpy.frombuffer(data + bytes(-len(data) % 8), "<u8").tolist()
     return [_PACKED << _KIND_SHIFT | len(ids), *ids]
 
@@ -107,7 +107,7 @@ def read_spans(spans: Sequence[Span]) -> list[Stored]:
 
 def _read_packed(ids: list[int]) -> list[Stored]:
     try:
-        rows: Any = srsly.msgpack_loads(zlib.decompress(numpy.array(ids[1:], "<u8").tobytes()))
+        rows: Any = msgpack.unpackb(zlib.decompress(numpy.array(ids[1:], "<u8").tobytes()))
     except zlib.error:
         raise BrokenLayoutError from None
     if ids[0] != _PACKED << _KIND_SHIFT | len(ids) - 1:
@@ -157,7 +157,6 @@ def _read_format_1(spans: Sequence[Span]) -> Stored:
 
 
 def _node_checksum(parse: Parse) -> int:
-    # srsly's msgpack looks up its extensions at every call, which takes a millisecond.
     nodes = json.dumps([parse.tags, parse.brackets, parse.each_phrases_functions])
     return zlib.crc32(nodes.encode()) & FIELD_MASK
 

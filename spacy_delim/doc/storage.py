@@ -98,7 +98,7 @@ def set_sentences(doc: Doc, lengths: Sequence[int]) -> None:
 
 
 def _checksums(doc: Doc, lengths: Sequence[int]) -> list[int]:
-    spellings = doc.to_array(ORTH).astype("<u8", copy=False)
+    spellings = doc.to_array(ORTH).astype("<u8", copy=False).data
     ends = zip(accumulate(lengths), lengths)
     return [crc32(spellings[end - length : end]) & FIELD_MASK for end, length in ends]
 

@@ -67,5 +67,5 @@ def _forward(model: Model, batch: Any, is_train: bool) -> tuple[Any, Callable]:
     return model.layers[0](batch, is_train)
 
 
-def build_architecture(architecture: dict[str, Any]) -> Model:
+def build_architecture(architecture: Any) -> Model:
     return registry.resolve({"model": architecture})["model"]

@@ -40,7 +40,7 @@ def _pack(weights: ndarray, scales: ndarray | None, bias: ndarray | None) -> ker
         offsets += ZERO_LEVEL * whole.sum(axis=1, dtype="int32")
     zeros = numpy.zeros(len(weights), "float32")
     columns = (numpy.pad(zeros if c is None else c.ravel(), (0, extra)) for c in (scales, bias))
-    return kernels.Matrix(*map(_fixed, (panels, offsets, *columns)), scales is not None)
+    return kernels.Matrix._make([*map(_fixed, (panels, offsets, *columns)), scales is not None])
 
 
 def _room_for(matrix: kernels.Matrix, n_rows: int) -> tuple[kernels.Inputs, ndarray]:
@@ -123,7 +123,8 @@ class Engine:
 
     def dense(self, name: str, bias: str | None = None) -> Dense:
         weights, scales = self._matrix(name)
-        return Dense(_pack(weights, scales, bias and self._layer.get_param(bias)), len(weights))
+        shift = self._layer.get_param(bias) if bias else None
+        return Dense(_pack(weights, scales, shift), len(weights))
 
     def table(self, name: str) -> Table:
         rows, scales = stored(self._layer, name)
@@ -132,13 +133,13 @@ class Engine:
 
     def norm(self, width: int, gain: str | None, shift: str | None, epsilon: float) -> Norm:
         plain = numpy.ones(width, "float32"), numpy.zeros(width, "float32")
-        arrays = map(self._layer.get_param, (gain, shift)) if gain else plain
-        return Norm(*map(_fixed, arrays), epsilon)
+        first, second = map(self._layer.get_param, (gain, shift)) if gain else plain
+        return Norm(_fixed(first), _fixed(second), epsilon)
 
     def bilstm(self, input: str, recurrent: str, bias: str) -> BiLSTM:
         # sigmoid(x) is (tanh(x / 2) + 1) / 2, so with three gates halved, all four take a tanh.
         shift = self._layer.get_param(bias).ravel()
-        factors = numpy.tile(numpy.repeat(numpy.float32([0.5, 0.5, 1, 0.5]), len(shift) // 8), 2)
+        factors = numpy.tile(numpy.array([0.5, 0.5, 1, 0.5], "float32").repeat(len(shift) // 8), 2)
 
         def halved(name: str, rows: slice, bias: ndarray | None = None) -> kernels.Matrix:
             weights, scales = self._matrix(name)

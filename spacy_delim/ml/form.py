@@ -89,7 +89,7 @@ class Layer(Model):
         return self.build(self, Engine(self) if on_cpu else tape_of(self, learns=False))
 
     def set_param(self, name: str, value: Any) -> None:
-        vars(self).pop("engine", None)
+        self.__dict__.pop("engine", None)
         super().set_param(name, value)
 
     def __getstate__(self) -> Any:

@@ -46,8 +46,7 @@ def multiply(matrix: Matrix, x: ndarray, n_rows: int, inputs: Inputs, out: ndarr
     scaling = (steps, matrix.offsets, matrix.scales, matrix.bias)
     for first in range(0, n_rows, _BLOCK_ROWS):
         last = min(first + _BLOCK_ROWS, n_rows)
-        for i in range(first, last):
-            i = numpy.uintp(i)
+        for i in range(numpy.uintp(first), numpy.uintp(last)):
             if not matrix.is_int8:
                 for k in range(x.shape[1]):
                     floats[i, k] = x[i, k]

@@ -113,9 +113,9 @@ class Transformer:
         self.words, self.positions = form.table("words"), form.table("positions")
         self.norm = form.norm(width, "gain", "shift", epsilon)
         self.blocks = tuple(
-            _Block(
-                *(form.dense(f"{name}{n}", f"{name}_bias{n}") for name in ("attend", *_MATRICES)),
-                *(form.norm(width, f"{k}_gain{n}", f"{k}_shift{n}", epsilon) for k in _NORMS),
+            _Block._make(
+                [form.dense(f"{name}{n}", f"{name}_bias{n}") for name in ("attend", *_MATRICES)]
+                + [form.norm(width, f"{k}_gain{n}", f"{k}_shift{n}", epsilon) for k in _NORMS]  # type: ignore[misc]
             )
             for n in range(self.shape["depth"])
         )

@@ -12,7 +12,8 @@ from ..trees.tree import Tree
 
 
 def best_parses(network: Network, sentences: Sequence[Sentence], width: int) -> list[Parse]:
-    worded, parses = [i for i, sentence in enumerate(sentences) if sentence.words], {}
+    worded = [i for i, sentence in enumerate(sentences) if sentence.words]
+    parses: dict[int, Parse] = {}
     for found in network.decoder(width)([sentences[i] for i in worded]):
         parses.update(zip(map(worded.__getitem__, found.sentences), found.parses))
     if rules := network.conventions.head_rules and json.dumps(network.conventions.head_rules):

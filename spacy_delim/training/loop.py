@@ -63,7 +63,7 @@ def train(config: Config, output: Path, log: Callable[[str], None], use_gpu: int
         log("Passing over the batches already used, which takes minutes in a large corpus")
     for _ in range(position.step):
         optimizer.step_schedules()
-    drawn = (flat_batches if is_flat else batches)(nlp, train_corpus, settings, position)
+    drawn: Any = (flat_batches if is_flat else batches)(nlp, train_corpus, settings, position)
     progress = Progress(position.step, n_steps, log)
     saved, saved_at, scores = position, time.monotonic(), None
     with _stop_requests() as stop, closing(drawn):

@@ -30,7 +30,7 @@ _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
 def learning_rates(
-    peak: float, warmup_steps: int, total_steps: int | str, falling: float
+    peak: float, warmup_steps: int, total_steps: int | str, falling: float = 0.75
 ) -> Iterator[float]:
     """The rate rises over `warmup_steps`, holds, and over a share of the steps falls to zero."""
     # nlp.resume_training() passes "${training.max_steps}" as it stands. Such a loop has no end.

@@ -15,6 +15,7 @@ from spacy_delim.pipeline.loading import load_pipeline
 
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
 FORMAT_2 = FORMAT_1.with_name("format-2")
+FORMAT_3 = FORMAT_1.with_name("format-3")
 each_format = pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2], ids=lambda path: path.name)
 EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text())
 
@@ -40,7 +41,7 @@ def test_a_parsed_doc_and_docbin(folder):
     assert [s._.confidence for s in docs[1].sents] == EXPECTED["confidence"]
 
 
-@each_format
+@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2, FORMAT_3], ids=lambda path: path.name)
 @pytest.mark.parametrize("name", ["bundle", "pipeline", "pipeline-of-bundle"])
 def test_a_model(folder, name):
     doc = load_pipeline(str(folder / name))(EXPECTED["text"])
@@ -96,3 +97,11 @@ def test_a_model_with_a_transformer(name):
     doc = load_pipeline(str(FORMAT_1 / "transformer" / name))(expected["text"])
     assert [str(tree) for tree in doc._.trees] == expected["trees"]
     assert [s._.confidence for s in doc.sents] == pytest.approx(expected["confidence"], abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["bundle", "pipeline"])
+def test_a_model_with_word_pieces_in_format_2(name):
+    expected = json.loads((FORMAT_2 / "pieces" / "expected.json").read_text())
+    doc = load_pipeline(str(FORMAT_2 / "pieces" / name))(EXPECTED["text"])
+    assert [str(tree) for tree in doc._.trees] == expected["trees"]
+    assert [s._.confidence for s in doc.sents] == pytest.approx(expected["confidence"], abs=0.02)

@@ -104,7 +104,7 @@ class _States(NamedTuple):
             words, is_word, values, ~tape.constant(lesson.legal), tape.constant(lesson.optimal)
         )
 
-    def logits(self, tape: Tape, projected: Tensor) -> Tensor:
+    def logits(self, tape: Any, projected: Tensor) -> Tensor:
         """(states, moves), as `transitions.scorer` computes them one state at a time."""
         words = projected.float().view(len(projected) * N_WORD_SLOTS, -1)
         hidden = F.embedding_bag(self.words, words, mode="sum", per_sample_weights=self.is_word)
