@@ -9,7 +9,7 @@ from itertools import cycle, islice
 
 from spacy.tokens import Doc
 
-from spacy_delim import Pattern, Tree, measure
+from spacy_delim import Pattern, Tree, measure, roles
 from spacy_delim.corpora.stored import read_corpus_trees
 from spacy_delim.doc.gold import one_sentence
 from spacy_delim.pipeline.loading import load_pipeline
@@ -48,7 +48,30 @@ def main():
         words = list(islice(cycle(" ".join(sentences).split()), n))
         return nlp(one_sentence(Doc(nlp.vocab, words)))._.trees
 
+    def by_number(n):
+        doc = nlp("The dog ran home. " * n)
+        return [doc._.trees[i] for i in range(n)]
+
+    def alternatives(n):
+        doc = nlp.make_doc("The dog ran home. " * n)
+        sentences = [doc[i : i + 5] for i in range(0, len(doc), 5)]
+        doc.spans["given"] = [sentence[:2] for sentence in sentences]
+        return [constrained.k_best(sentence, 1) for sentence in sentences]
+
+    def verbs(n):
+        return roles(
+            Tree.from_string(f"(S (NP (PRP We)) (VP {'(VB go) (, ,) ' * n}(CC or) (VB sit)))")
+        )
+
+    def every_node(n):
+        return [(t.parent_of(node), node.head_word()) for t in [nested(n)] for node in t.subtrees()]
+
+    constrained = nlp.create_pipe("delimiter_parser", config={"constraints": "given"})
     jobs = {
+        "doc._.trees[i] in a loop, sentences": (by_number, 500),
+        "k_best with constraints, sentences": (alternatives, 510),
+        "roles, coordinated verbs": (verbs, 500),
+        "parent_of and head_word, levels": (every_node, 900),
         "parsing one sentence, words": (one_long_sentence, 10_000),
         "reading, writing and drawing, levels": (lambda n: (str(t := nested(n)), t.to_svg()), 900),
         "searching and measuring, levels": (

@@ -40,7 +40,8 @@ def ray_session(address: str, workers: int | None) -> Iterator[Any]:
                 "head, or set RAY_AUTH_TOKEN"
             ) from None
         except (ConnectionError, ValueError, RuntimeError) as error:
-            raise DelimError(f"cannot reach Ray at {address}: {error}") from None
+            hint = "" if address == LOCAL else ". If it runs, check the cluster's token"
+            raise DelimError(f"cannot reach Ray at {address}: {error}{hint}") from None
         yield ray
 
 

@@ -4,13 +4,15 @@ import datetime
 import io
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from bisect import bisect
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
 from ..errors import DelimError, InputError
 from ..extras import require
 from ..files import Source
+from .rows import Sheet
 
 MAX_UNPACKED = 100_000_000  # bytes of XML
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -70,8 +72,8 @@ def paragraphs(source: Source, data: IO[bytes]) -> list[str]:
     return ["".join(parts) for parts in texts.values()]
 
 
-def sheets(source: Source, data: IO[bytes]) -> dict[str, list[list[Any]]]:
-    """Each sheet's rows, from the first, with the values that Excel last showed."""
+def sheets(source: Source, data: IO[bytes]) -> dict[str, Sheet]:
+    """With the values that Excel last showed."""
     require("openpyxl", "documents", "reading .xlsx")
     import openpyxl
 
@@ -79,18 +81,14 @@ def sheets(source: Source, data: IO[bytes]) -> dict[str, list[list[Any]]]:
     with _damage(source):
         for sheet in openpyxl.load_workbook(data, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some programs write a wrong size, and rows would be lost
-            found[sheet.title] = [list(map(_value, _trimmed(row))) for row in sheet.values]
+            # It would fill each row up to its last cell, which may be the 16,384th.
+            sheet._get_row = lambda cells, *_: [c for c in cells if c["value"] is not None]
+            rows = [{cell["column"]: cell["value"] for cell in row} for row in sheet.values]
+            columns = sorted(set().union(*rows))
+            widths = (bisect(columns, max(row, default=0)) for row in rows)
+            cells = [[_value(row.get(c)) for c in columns[:n]] for row, n in zip(rows, widths)]
+            found[sheet.title] = Sheet(cells, columns)
     return found
-
-
-def _trimmed(row: Sequence[Any]) -> Iterator[Any]:
-    """Without the empty cells at its end: a colour in the last column gives a row 16,384."""
-    n_filled = len(row) - row.count(None)
-    for cell in row:
-        if not n_filled:
-            return
-        n_filled -= cell is not None
-        yield cell
 
 
 def _value(cell: Any) -> Any:

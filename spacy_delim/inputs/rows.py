@@ -23,6 +23,11 @@ class Row(NamedTuple):
     text_key: str
 
 
+class Sheet(NamedTuple):
+    rows: list[list[Any]]  # from the first, without the columns that are empty throughout
+    columns: list[int]  # the numbers of the others
+
+
 def json_rows(
     name: str, lines: Iterable[str], text_field: str, encoding: str | None
 ) -> Iterator[Row | InputError]:
@@ -86,10 +91,10 @@ def csv_rows(
 
 
 def sheet_rows(
-    name: str, sheets: dict[str, list[list[Any]]], text_field: str, note: Note
+    name: str, sheets: dict[str, Sheet], text_field: str, note: Note
 ) -> Iterator[Row | InputError]:
     """Of every sheet that has the column. If there are several, each row says which is its own."""
-    filled = {title: rows for title, rows in sheets.items() if any(map(_is_filled, rows))}
+    filled = {title: s.rows for title, s in sheets.items() if any(map(_is_filled, s.rows))}
     wanted = [
         t
         for t, rows in filled.items()
@@ -98,7 +103,9 @@ def sheet_rows(
     for title in filled.keys() - wanted if wanted else ():
         note(f"{name}: the sheet {title!r} is left out, since it has no column {text_field!r}")
     for title in wanted or list(filled or sheets)[:1]:
-        for row in table_rows(name, iter(sheets[title]), text_field, note):
+        for row in table_rows(
+            name, iter(sheets[title].rows), text_field, note, sheets[title].columns
+        ):
             if len(wanted) > 1 and isinstance(row, Row):
                 row = row._replace(fields=with_field(row.fields, "sheet", title))
             yield row
@@ -146,7 +153,7 @@ def _header(
 
 
 def table_rows(
-    name: str, cells: Iterator[list[Any]], text_field: str, note: Note
+    name: str, cells: Iterator[list[Any]], text_field: str, note: Note, columns: Sequence[int] = ()
 ) -> Iterator[Row | InputError]:
     rows = ((number, row) for number, row in enumerate(cells, 1) if _is_filled(row))
     header, text_column = _header(name, rows, text_field, note)
@@ -160,7 +167,7 @@ def table_rows(
         fields: dict[str, Any] = {}
         for i, (key, cell) in enumerate(zip(header, chain(row, repeat("")))):
             if key or cell != "":
-                key = _free_key(fields, key or f"column_{i + 1}")
+                key = _free_key(fields, key or f"column_{columns[i] if columns else i + 1}")
                 fields[key] = str(cell) if i == text_column else cell
         yield Row(number, fields, header[text_column])
     if is_empty:

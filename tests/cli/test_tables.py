@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from support import DOGS, SAID
 
+from spacy_delim.files import Source
+from spacy_delim.inputs import office
+
 CANT = "(S (NP (PRP We)) (VP (MD ca) (RB n't) (VP (VB buy) (NP (NN tea)))) (. .))"
 
 
@@ -114,3 +117,15 @@ def test_spaces_after_commas_and_excels_sep_line_change_nothing(rows, table):
 def test_an_empty_file_of_json_lines_is_reported(cli):
     Path("e.jsonl").write_text("\n")
     assert cli("measure", "e.jsonl")[::2] == (1, "error: e.jsonl: the file is empty\n")
+
+
+def test_a_workbook_with_a_filled_last_column(cli, tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    cells = {"B1": "text", "XFD1": "last", "B3": "Dogs run.", "E3": 0, "XFD3": "x"}
+    for place, value in cells.items():
+        book.active[place] = value
+    book.save(path := tmp_path / "wide.xlsx")
+    [sheet] = office.sheets(Source.of(path), path.open("rb")).values()
+    assert sheet.rows == [["text", "", "last"], [], ["Dogs run.", 0, "x"]]
+    [row] = csv.DictReader(io.StringIO(cli("measure", path)[1]))
+    assert [row[key] for key in ("row", "column_5", "last", "W")] == ["3", "0", "x", "2"]

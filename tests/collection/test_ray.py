@@ -12,6 +12,7 @@ import sys
 import tempfile
 import types
 from importlib.machinery import ModuleSpec
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,8 @@ def test_the_documented_cluster_sends_nothing_out_and_survives_a_killed_worker(i
         wait $!
     """)
     assert contents(tmp_path / "parsed") == contents(tmp_path / "whole")
-    assert "wants the cluster's token" in (tmp_path / "refusal").read_text()
+    # Ray 2.60 does not tell a wrong token from a cluster that is down.
+    verb = "check" if version("ray").startswith("2.60.") else "wants"
+    assert f"{verb} the cluster's token" in (tmp_path / "refusal").read_text()
     assert (ipaddress.ip_address("127.0.0.2"), 6379) in contacted
     assert beyond_loopback(contacted) == set()

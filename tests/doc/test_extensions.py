@@ -1,6 +1,7 @@
 """benepar's contract, and what becomes of trees when a Doc is saved or edited."""
 
 import json
+import pickle
 
 import pytest
 import spacy
@@ -8,7 +9,7 @@ from spacy.tokens import Doc, DocBin, Span
 from support import DOGS, ROOT, SAID, gold_doc, run_python
 
 import spacy_delim
-from spacy_delim import DelimError, NonConstituentError, NotParsedError
+from spacy_delim import DelimError, NonConstituentError, NotParsedError, Tree
 from spacy_delim.doc.storage import KEY
 
 CHAIN = "(S (VP (VB Call) (NP (NN f-LRB-x-RRB-))))"
@@ -261,3 +262,14 @@ def test_a_span_added_in_place_is_noticed():
     for look in (lambda: doc[0:3]._.labels, lambda: through_bytes(doc)._.trees):
         with pytest.raises(NotParsedError):
             look()
+
+
+def test_a_long_docs_trees_act_as_a_list_and_notice_an_edit():
+    doc = gold_doc(*[DOGS, SAID] * 150)
+    wanted = [Tree.from_string(DOGS), Tree.from_string(SAID)] * 150
+    assert [doc._.trees[i] for i in range(-300, 300)] == wanted * 2
+    assert doc._.trees == wanted and doc._.trees[1:3] == wanted[1:3] and len(doc._.trees) == 300
+    assert pickle.loads(pickle.dumps(doc._.trees)) == wanted
+    doc[1].is_sent_start = True
+    with pytest.raises(NotParsedError):
+        doc._.trees[0]

@@ -1,3 +1,5 @@
+import doctest
+import inspect
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import patch
@@ -353,3 +355,10 @@ def test_nested_constraints_hold_within_the_depth_limit(name, nest, seed):
     [found], _ = decoded(inventory, random_weights(inventory, 900, seed), constraints=[spans])
     assert spans <= {(a, b) for _, a, b in found.brackets()}
     assert fold(found, lambda node, depths: max(depths, default=-1) + 1) <= state.MAX_DEPTH
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_the_example_in_each_systems_docstring(name):
+    module, names = inspect.getmodule(get_system(name)), {"get_system": get_system, "Tree": Tree}
+    flags = doctest.NORMALIZE_WHITESPACE
+    assert doctest.testmod(module, extraglobs=names, optionflags=flags) == (0, 1)

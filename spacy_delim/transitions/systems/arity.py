@@ -3,6 +3,10 @@
 Shift        σ             ->  σ, w
 Reduce-X#k   σ, s1 … sk    ->  σ, X(s1 … sk)     a tag X takes the word just shifted, k = 1
 Finish       T, with no word left
+
+>>> print(*get_system("arity").oracle(Tree.from_string(
+...     "(S (NP (NNS Dogs)) (VP (VBP run)) (. .))")))
+Shift Reduce-NNS#1 Reduce-NP#1 Shift Reduce-VBP#1 Reduce-VP#1 Shift Reduce-.#1 Reduce-S#3 Finish
 """
 
 from collections.abc import Iterable

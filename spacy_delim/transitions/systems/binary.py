@@ -8,6 +8,10 @@
 
 A phrase grows from its head: first over the children to the right, then over those to the left.
 No feature uses head words, so an action does not say which side the head is on.
+
+>>> print(*get_system("binary").oracle(Tree.from_string(
+...     "(S (NP (NNS Dogs)) (VP (VBP run)) (. .))")))
+Shift Unary(NNS) Unary(NP) Shift Unary(VBP) Unary(VP) Shift Unary(.) Partial(S) Binary(S) Finish
 """
 
 from collections.abc import Iterable

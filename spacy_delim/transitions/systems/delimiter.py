@@ -9,6 +9,11 @@ From "Non-binary bottom-up constituency parsing without arity actions" (Park, Jo
     Reduce     σ, D, s1 … sk, X  ->  σ, X(s1 … sk)
     d-Reduce   σ, D, s1 … sk, X  ->  σ, D, X(s1 … sk)
     Finish     T, with no word left
+
+>>> print(*get_system("delimiter").oracle(Tree.from_string(
+...     "(S (NP (NNS Dogs)) (VP (VBP run)) (. .))")))
+d-Shift Nt(NNS) u-Reduce Nt(NP) d-Reduce d-Shift Nt(VBP) u-Reduce Nt(VP) Reduce Shift Nt(.)
+u-Reduce Nt(S) Reduce Finish
 """
 
 from collections.abc import Iterable

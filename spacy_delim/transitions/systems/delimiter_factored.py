@@ -2,6 +2,11 @@
 
 The actions are those of `delimiter`. There, a label and its reduction are one move, so m labels
 make 2m + 2 classes. Here no reduction carries a label, and they make m + 4.
+
+>>> print(*get_system("delimiter-factored").oracle(Tree.from_string(
+...     "(S (NP (NNS Dogs)) (VP (VBP run)) (. .))")))
+d-Shift Nt(NNS) u-Reduce Nt(NP) d-Reduce d-Shift Nt(VBP) u-Reduce Nt(VP) Reduce Shift Nt(.)
+u-Reduce Nt(S) Reduce Finish
 """
 
 from collections.abc import Iterable

@@ -5,6 +5,10 @@ Tag(X)     σ, w                ->  σ, X(w)
 Nt(X)      σ, s1               ->  σ, s1, X
 Reduce     σ, s1, X, s2 … sk   ->  σ, X(s1 … sk)
 Finish     T, with no word left
+
+>>> print(*get_system("in-order").oracle(Tree.from_string(
+...     "(S (NP (NNS Dogs)) (VP (VBP run)) (. .))")))
+Shift Tag(NNS) Nt(NP) Reduce Nt(S) Shift Tag(VBP) Nt(VP) Reduce Shift Tag(.) Reduce Finish
 """
 
 from collections.abc import Iterable

@@ -5,6 +5,10 @@ Shift      σ                ->  σ, w
 Tag(X)     σ, w             ->  σ, X(w)
 Reduce     σ, X, s1 … sk    ->  σ, X(s1 … sk)
 Finish     T, with no word left
+
+>>> print(*get_system("top-down").oracle(Tree.from_string(
+...     "(S (NP (NNS Dogs)) (VP (VBP run)) (. .))")))
+Nt(S) Nt(NP) Shift Tag(NNS) Reduce Nt(VP) Shift Tag(VBP) Reduce Shift Tag(.) Reduce Finish
 """
 
 from collections.abc import Iterable
