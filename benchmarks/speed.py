@@ -6,6 +6,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -20,12 +21,12 @@ PEER_SETTINGS = {"TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "1"}
 
 
 class Process:
-    def __init__(self, python, *arguments):
+    def __init__(self, python, *arguments, **more):
         command = [python, Path(__file__).with_name("contestants.py"), *map(str, arguments)]
         settings = os.environ | ONE_THREAD | (PEER_SETTINGS if arguments[0] == "supar" else {})
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         started = time.perf_counter()
-        self.process = subprocess.Popen(command, env=settings, **pipes)
+        self.process = subprocess.Popen(command, env=settings | more, **pipes)
         if self.process.stdout.readline() != "ready\n":
             sys.exit(f"{arguments} did not start")
         self.start_up = time.perf_counter() - started
@@ -48,12 +49,7 @@ def contestants(args):
     """Each one's command, files, and whether it is quick enough to parse the whole text."""
     found = {}
     for name in ("en_fast", "en_accurate"):
-        for title, width in ((f"{name}, greedy", 1), (name, 0)):
-            found[title] = (
-                (sys.executable, "pipeline", name, width),
-                MODELS / name,
-                name == "en_fast",
-            )
+        found[name] = ((sys.executable, "pipeline", name, 0), MODELS / name, name == "en_fast")
         if args.earlier:
             command = (args.earlier, "pipeline", name, 0)
             found[f"{name}, earlier"] = (command, None, name == "en_fast")
@@ -71,6 +67,10 @@ def contestants(args):
 def run_round(name, command, whole_text, text, twenty_words):
     process = Process(*command)
     figures = {"start (s)": process.start_up, "words/s": process.ask("throughput", text)}
+    if command[1] == "pipeline" and name != "en_core_web_sm":
+        with tempfile.TemporaryDirectory() as folder:
+            (fresh := Process(*command, NUMBA_CACHE_DIR=folder)).close()
+        figures["very first tree (s)"] = fresh.start_up
     figures["latency (ms)"] = process.ask("latency", twenty_words)
     figures["memory (MB)"] = process.ask("peak_memory")
     if "," not in name:
@@ -81,8 +81,8 @@ def run_round(name, command, whole_text, text, twenty_words):
         for one in pair:
             one.close()
     extras = {
-        "en_fast": ["n_process", "long_sentences", "walking"],
-        "en_fast, greedy": ["decoding_share"],
+        "en_fast": ["n_process", "long_sentences", "walking", "decoding_share"],
+        "en_fast, earlier": ["n_process"],
         "en_accurate": ["n_process"],
     }
     figures |= {measure: process.ask(measure, whole_text) for measure in extras.get(name, [])}
