@@ -16,6 +16,7 @@ from .sentences import encode_words
 from .word_features import (
     N_FEATURES,
     N_IDENTITY_FEATURES,
+    NO_PIECE,
     PIECE_SCALE,
     clip,
     edge_pieces,
@@ -116,7 +117,8 @@ def _describer(vocabulary: str, n_rows: int) -> Callable[[str], bytes]:
     @lru_cache(maxsize=1 << 15)
     def describe(word: str) -> bytes:
         form = normalize(word)
-        return _PACK(*[code % n_rows for code in spelling_hashes(form)], *edge_pieces(form, index))
+        edges = edge_pieces(form, index) if vocabulary else (NO_PIECE, NO_PIECE)
+        return _PACK(*[code % n_rows for code in spelling_hashes(form)], *edges)
 
     return lambda word: describe(clip(word))
 
