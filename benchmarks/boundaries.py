@@ -51,13 +51,14 @@ def main():
         # Neither job may profit from words that the other has met, or pay for its garbage.
         boundaries._describe.cache_clear()
         boundaries._edges_row.cache_clear()
-        encoder._describer(vocabulary).cache_clear()
+        encoder._describer.cache_clear()
+        engine.describe = encoder._describer(layer.attrs["piece_vocabulary"], layer.attrs["rows"])
         gc.collect()
         started = time.process_time()
         job(docs)
         return time.process_time() - started
 
-    vocabulary = parser_of(nlp)._network.core.get_ref("tok2vec").attrs["piece_vocabulary"]
+    engine = (layer := parser_of(nlp)._network.core.get_ref("tok2vec")).engine
     shares = [100 * seconds(segment) / seconds(lambda d: list(nlp.pipe(d))) for _ in range(7)]
     print(f"share of en_fast's time (%): {spread(shares)}")
 

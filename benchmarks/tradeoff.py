@@ -20,7 +20,9 @@ PEERS = {"stanza": "Stanza", "supar": "SuPar", "en_core_web_sm": "en_core_web_sm
 
 
 def measure(model, width, gold):
-    parses, speed = parse_and_time(load_pipeline(model, width), gold)
+    nlp = load_pipeline(model, width)
+    parse_and_time(nlp, gold)  # or the first width alone would meet each word as a new one
+    parses, speed = parse_and_time(nlp, gold)
     f1 = report(gold, parses, TreeScorer().params)["scores"]["f1"]
     return {"F1": f1, "words/s": round(speed)}
 
