@@ -44,7 +44,7 @@ def config_errors(path: Path) -> Iterator[None]:
 
     try:
         yield
-    except (ConfigValidationError, RegistryError) as error:
+    except (ConfigValidationError, RegistryError, ImportError) as error:
         raise InputError(str(path), None, str(error).strip()) from None
 
 

@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import sys
 import zipfile
 from pathlib import Path
 
@@ -237,3 +238,10 @@ def test_the_open_texts_give_prose(treebanks, genre):
     assert genre in genres_in(folder := treebanks.with_name("text"), None)
     blocks = [block.text for document in read_genre(folder, genre) for block in document]
     assert sum(map(len, blocks)) > 2000 and not any("](" in text or "\n" in text for text in blocks)
+
+
+def test_a_languages_missing_tokenizer_is_named(cli, sample_corpus, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sudachipy", None)
+    paths = ["--paths.train", sample_corpus, "--paths.dev", sample_corpus, "--nlp.lang", "ja"]
+    status, _, messages = cli("train", ROOT / "configs/paper.cfg", "-o", tmp_path, *paths)
+    assert status == 1 and "pip install sudachipy" in messages
