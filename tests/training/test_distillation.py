@@ -216,7 +216,7 @@ def test_a_folder_in_the_first_format_still_teaches():
 
 def test_a_folder_of_ones_own_text_is_enough(cli, tmp_path):
     (folder := tmp_path / "mine" / "novels").mkdir(parents=True)
-    (folder / "a.txt").write_text("The dog\r\nran. The dog ran. We sat\xa0down.", "utf-8-sig")
+    (folder / "a.txt").write_text("The dog ran.\r\nThe dog ran. We sat\xa0down.", "utf-8-sig")
     (folder / "b.csv").write_text("id,text\n1,It was late.\n")
     status, _, messages = cli("teach", "en_fast", folder.parent, tmp_path / "taught", "--parts", 40)
     assert status == 0, messages
