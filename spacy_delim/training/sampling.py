@@ -26,12 +26,12 @@ def sample_text(
     """Write the files NUMBER.txt that are missing. Each depends on its number alone."""
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
+    from ..ml.learning.tape import fast_dtype
+
     tokenizer: Any = AutoTokenizer.from_pretrained(name, padding_side="left")
     tokenizer.pad_token = tokenizer.eos_token
-    model: Any = AutoModelForCausalLM.from_pretrained(
-        name, dtype="auto" if gpu_id >= 0 else "float32"
-    )
-    model.to(gpu_id if gpu_id >= 0 else "cpu")
+    model: Any = AutoModelForCausalLM.from_pretrained(name)
+    model = model.to(gpu_id, fast_dtype("cuda")) if gpu_id >= 0 else model.float()
     settings = {"temperature": _TEMPERATURE, "min_p": _FLOOR, "top_k": 0, "max_length": _TOKENS}
     for part in range(n_parts):
         if (path := output / f"{part:04}.txt").exists():
