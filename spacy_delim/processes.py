@@ -1,6 +1,5 @@
 """A pool of processes that leaves nothing running."""
 
-import gc
 import multiprocessing
 import os
 import threading
@@ -10,13 +9,9 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 
 from .errors import DelimError
+from .garbage import collect_less_often
 
 RESUME = "run the same command again to go on"
-
-
-def collect_less_often() -> None:
-    """For processes of our own. Trees are many small objects, and make no cycles to collect."""
-    gc.set_threshold(100_000)
 
 
 def _start_worker() -> None:

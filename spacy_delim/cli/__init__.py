@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from ..errors import DelimError
-from ..processes import collect_less_often
+from ..garbage import collect_less_often
 from .console import tell
 
 _COMMANDS = {

@@ -63,13 +63,17 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_text_options(parser: argparse.ArgumentParser) -> None:
+def add_text_field(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--text-field",
         default="text",
         metavar="NAME",
         help="the column or field that holds the essays; default: text",
     )
+
+
+def add_text_options(parser: argparse.ArgumentParser) -> None:
+    add_text_field(parser)
     parser.add_argument("--line-ends", action="store_true", help="every line end ends a sentence")
 
 

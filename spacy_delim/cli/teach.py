@@ -12,7 +12,7 @@ from ..files import find_files
 from ..inputs.essays import EssayReader
 from ..pipeline.loading import load_pipeline
 from ..training.teaching import N_PARTS, teach
-from .console import add_encoding, add_gpu_id, positive, tell
+from .console import add_encoding, add_gpu_id, add_text_field, positive, tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--roughen", action="store_true", help="keep English prose only, and give some of it slips"
     )
-    parser.add_argument("--text-field", default="text", metavar="NAME", help="default: text")
+    add_text_field(parser)
     parser.add_argument("--beam-width", type=positive, default=8, metavar="N", help="default: 8")
     parser.add_argument("--workers", type=positive, default=1, metavar="N", help="default: 1")
     add_encoding(parser)

@@ -42,6 +42,11 @@ class Inventory:
     def all_labels(self) -> list[str]:
         return [*self.labels, *self.tags]
 
+    def first_difference(self, other: "Inventory") -> str | None:
+        """The name of a part in which the two do not give the same numbers to the same things."""
+        parts = ("system", "tags", "labels", "moves", "functions")
+        return next((part for part in parts if getattr(self, part) != getattr(other, part)), None)
+
     def label_data(self) -> dict[str, Any]:
         phrases = {(m.label, m.arity or 1): None for m in self.moves if m.label is not None}
         return {

@@ -95,12 +95,11 @@ def _load(path: str, changed: int) -> Teacher:
 def teacher_for(path: str, student: Inventory, ops: Ops) -> Top:
     """Its top layer, in the form that a student's loss can use."""
     teacher = load_teacher(path)
-    for part in ("system", "tags", "labels", "moves", "functions"):
-        if getattr(teacher.inventory, part) != getattr(student, part):
-            raise DelimError(
-                f"{path}: the teacher and the student differ in their {part}. Give them one "
-                "system, and read the student's labels with spacy-delim.labels.v1."
-            )
+    if part := teacher.inventory.first_difference(student):
+        raise DelimError(
+            f"{path}: the teacher and the student differ in their {part}. Give them one "
+            "system, and read the student's labels with spacy-delim.labels.v1."
+        )
     return _top(path, teacher.digest, ops)
 
 

@@ -28,8 +28,7 @@ def given_spans(text: Doc | Span, key: str) -> list[Span]:
             f"For a Doc with no such span, set doc.spans[{key!r}] = []."
         )
     extents = set()
-    whole = doc.ents if key == ENTITIES and text is doc else doc.spans.get(key, ())
-    for span in whole if text is doc else _spans_in(text, key):  # type: ignore[arg-type]
+    for span in _spans_in(text, key):
         if words := [token.i for token in span if not token.text.isspace()]:
             extents.add((words[0], words[-1] + 1))
     kept: list[Span] = []
@@ -48,11 +47,13 @@ def given_spans(text: Doc | Span, key: str) -> list[Span]:
     return kept
 
 
-def _spans_in(sentence: Span, key: str) -> Iterable[Span]:
+def _spans_in(text: Doc | Span, key: str) -> Iterable[Span]:
     """Those that start there, without a pass over the Doc for each of its sentences."""
-    doc = sentence.doc
+    doc = text.doc
+    if isinstance(text, Doc):
+        return doc.ents if key == ENTITIES else doc.spans.get(key, ())
     if key == ENTITIES:
-        starts = [token.i for token in sentence if token.ent_iob_ == "B"]
+        starts = [token.i for token in text if token.ent_iob_ == "B"]
         outside = ((i for i in range(a + 1, len(doc)) if doc[i].ent_iob_ != "I") for a in starts)
         return [doc[start : next(ends, len(doc))] for start, ends in zip(starts, outside)]
     group = doc.spans.get(key, ())
@@ -60,7 +61,7 @@ def _spans_in(sentence: Span, key: str) -> Iterable[Span]:
     if known is not group or size != len(group) or size <= _FEW:
         index = sorted((span.start, i) for i, span in enumerate(group))
         _INDICES[doc] = group, len(group), index
-    own = index[bisect(index, (sentence.start,)) : bisect(index, (sentence.end,))]
+    own = index[bisect(index, (text.start,)) : bisect(index, (text.end,))]
     return [group[i] for _, i in own]
 
 

@@ -90,10 +90,8 @@ class TreeCorpus:
 
     def gold(self, extents: Sequence[range], inventory: Inventory) -> Gold:
         numbers = self._trees.starts[0].searchsorted([extent.start for extent in extents])
-        gold, (teacher, is_taught, rows) = (
-            Gold.of(self._trees.take(numbers), inventory),
-            self._taught(numbers),
-        )
+        gold = Gold.of(self._trees.take(numbers), inventory)
+        teacher, is_taught, rows = self._taught(numbers)
         return gold.taught_by(teacher, is_taught, *levels_and_scales(rows)) if teacher else gold
 
     def _epoch(self, vocab: Vocab) -> ndarray:

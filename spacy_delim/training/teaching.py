@@ -80,9 +80,7 @@ def _teachers(models: tuple[str, ...], gpu_id: int) -> tuple[Decoder, str]:
     if any(is_listener(network.core) for network in networks):
         raise DelimError("a parser that listens to another component cannot teach")
     for model, other in zip(models[1:], others):
-        if other.inventory.to_json() | {"max_unary": 0} != first.inventory.to_json() | {
-            "max_unary": 0
-        }:
+        if first.inventory.first_difference(other.inventory):
             raise DelimError(f"{models[0]} and {model} differ in their system or their labels")
     digests = b"".join(network.digest() for network in networks)
     decoder = first.decoder(1)._replace(model=joined([network.core for network in networks]))

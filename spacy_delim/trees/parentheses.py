@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from .escapes import unescape
-from .tree import Tree, assemble, leaves, post_order
+from .parse import Parse
+from .tree import Tree, assemble, leaves
 
 Label = TypeVar("Label")
 _OPENING = dict(zip(")]}）］｝", "([{（［｛"))
@@ -66,6 +67,6 @@ def with_brackets_enclosed(tree: Tree) -> Tree:
     words = tree.words
     if CLOSING_WORDS.isdisjoint(words):
         return tree
-    functions = [node.functions for node in post_order(tree) if node.children]
-    kept = enclose(words, tree.brackets())
+    parse = Parse.of(tree)
+    kept, functions = enclose(words, parse.brackets), parse.each_phrases_functions
     return assemble(leaves(tree), kept.values(), [functions[number] for number in kept])

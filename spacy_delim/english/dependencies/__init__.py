@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from ...trees.tree import Bracket, Tree, build_up, post_order
+from ...trees.parse import Parse
+from ...trees.tree import Bracket, Tree, build_up
 from ..penn import require_penn
 from .attachment import attach
 from .features import features
@@ -51,5 +52,5 @@ def analyse(
 
 
 def dependencies(tree: Tree) -> Analysis:
-    functions = [node.functions for node in post_order(tree) if node.children]
-    return analyse(tree.words, tree.tags, tree.brackets(), functions)
+    parse = Parse.of(tree)
+    return analyse(tree.words, parse.tags, parse.brackets, parse.each_phrases_functions)

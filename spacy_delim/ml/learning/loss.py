@@ -115,11 +115,8 @@ class _States(NamedTuple):
 
 def _span_loss(tape: Tape, x: Tensor, gold: Gold) -> Tensor:
     """Over (sentence, first word, last word), for being a phrase."""
-    lengths, phrases, word = (
-        gold.trees.lengths,
-        gold.shapes.phrases,
-        numpy.arange(max(gold.trees.lengths)),
-    )
+    lengths, phrases = gold.trees.lengths, gold.shapes.phrases
+    word = numpy.arange(lengths.max())
     grid = numpy.minimum(starts_of(lengths)[:, None] + word, len(x) - 1)
     padded = tape.dense("span_ends")(x).index_select(0, tape.constant(grid.ravel()))
     first, last = padded.view(*grid.shape, -1).split(SPAN_WIDTH, 2)
