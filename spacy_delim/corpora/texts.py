@@ -196,11 +196,14 @@ def genres_in(folder: Path, wanted: Sequence[str] | None) -> Sequence[str]:
     """Nothing, unless this is the folder of the open texts. A user's may have `novels` too."""
     if wanted:
         return wanted if any(_sources(folder, genre) for genre in wanted) else ()
-    return [g for g in GENRES if _sources(folder, g)] if _sources(folder, "reports") else ()
+    if not _sources(folder, "reports"):
+        return ()
+    return [genre for genre in GENRES if genre in LAID_OUT or _sources(folder, genre)]
 
 
 def read_genre(folder: Path, genre: str) -> Iterator[Document]:
     """`folder` holds each source as a checkout or as the archive NAME.zip."""
     names, read = GENRES[genre]
-    sources = map(unpacked, _sources(folder, genre) or [folder / names[0]])
+    present = [] if genre in LAID_OUT else _sources(folder, genre)  # only these may be partly there
+    sources = map(unpacked, present or [folder / name for name in names])
     return (document for source in sources for document in read(source) if document)
