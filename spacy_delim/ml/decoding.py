@@ -14,6 +14,7 @@ from ..transitions.search import Derivations, search
 from ..transitions.state import END, START
 from ..trees.parentheses import CLOSING_WORDS, enclose
 from ..trees.parse import CONFIDENCE_STEPS, Confidence, Parse
+from ..trees.tree import Bracket
 from .calibration import (
     Calibration,
     phrase_features,
@@ -31,6 +32,8 @@ from .sentences import Sentence, chunk
 # Large enough for efficient products, small enough for the processor's cache.
 _CHUNK_WORDS = 640
 _GPU_CHUNK_WORDS = 65536
+_SHARED_WORDS = 64
+_CONFIDENCES = (numpy.arange(CONFIDENCE_STEPS + 1) / CONFIDENCE_STEPS).astype(object)
 
 
 def threads(count: int | None) -> ThreadPoolExecutor:
@@ -105,9 +108,7 @@ class Decoder(NamedTuple):
         # In tuples, which Python's garbage collector need not visit again and again.
         tags, functions = tuple(said["tags"]), tuple(said.get("functions", ()))
         bounds = found.bounds.tolist()
-        labels, starts, ends = found.phrases.T
-        names = numpy.array(list(self.inventory.labels), object)[labels].tolist()
-        brackets = tuple(zip(names, starts.tolist(), ends.tolist()))
+        brackets = _brackets(found.phrases, tuple(self.inventory.labels))
         of_tags, of_phrases, of_trees = (
             _as_stored(probabilities(features[kind], self.calibration[kind]))
             for kind in ("tag", "phrase", "sentence")
@@ -128,7 +129,26 @@ class Decoder(NamedTuple):
 
 def _as_stored(confidence: ndarray) -> tuple[float, ...]:
     """Rounded as storing rounds it, so that a saved Doc gives the very same figures."""
-    return tuple((numpy.rint(confidence * CONFIDENCE_STEPS) / CONFIDENCE_STEPS).tolist())
+    return tuple(_CONFIDENCES[numpy.rint(confidence * CONFIDENCE_STEPS).astype(int)].tolist())
+
+
+@lru_cache(maxsize=4)
+def _known_brackets(labels: tuple[str, ...]) -> tuple[ndarray, ndarray]:
+    shape = len(labels), _SHARED_WORDS + 1, _SHARED_WORDS + 1
+    return numpy.empty(shape, object), numpy.zeros(shape, bool)
+
+
+def _brackets(phrases: ndarray, labels: tuple[str, ...]) -> tuple[Bracket, ...]:
+    """Trees share their tuples. New ones for each would keep the garbage collector busy."""
+    known, is_known = _known_brackets(labels)
+    cells = tuple(numpy.minimum(phrases, [len(labels), _SHARED_WORDS, _SHARED_WORDS]).T)
+    new = numpy.flatnonzero(~is_known[cells])
+    brackets = known[cells]
+    for i, (label, start, end) in zip(new.tolist(), phrases[new].tolist()):
+        brackets[i] = labels[label], start, end
+        if end < _SHARED_WORDS:
+            known[label, start, end], is_known[label, start, end] = brackets[i], True
+    return tuple(brackets.tolist())
 
 
 def _with_brackets_enclosed(found: Derivations, sentences: Sequence[Sentence]) -> Derivations:
