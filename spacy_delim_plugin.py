@@ -91,9 +91,11 @@ def make_delimiter_dependencies(nlp: Language, name: str) -> Any:
 
 
 @registry.tokenizers("spacy-delim.Tokenizer.v1")
-def make_tokenizer() -> Callable:
-    """The language's own, so that one config serves every `--nlp.lang`."""
-    return lambda nlp: registry.resolve(nlp.default_config["nlp"])["tokenizer"](nlp)
+def make_tokenizer(habits: str | None = None) -> Callable:
+    """The language's own, mended. With "auto", one config serves every `--nlp.lang`."""
+    from spacy_delim.pipeline.tokenization import language_tokenizer
+
+    return partial(language_tokenizer, habits=habits)
 
 
 @registry.scorers("spacy-delim.scorer.v1")

@@ -1,5 +1,7 @@
 """Constituency parsing for spaCy: `nlp.add_pipe("delimiter_parser")`."""
 
+from typing import TYPE_CHECKING, Any
+
 from ._import_hook import when_imported
 from .english.clauses import clauses, split_clauses
 from .english.complexity import counted, measure
@@ -13,6 +15,9 @@ from .trees.glossary import explain
 from .trees.heads import HeadRules
 from .trees.reader import read_trees
 from .trees.tree import Tree
+
+if TYPE_CHECKING:
+    from .pipeline.loading import load
 
 NonConstituentException = NonConstituentError  # benepar's name
 
@@ -32,12 +37,21 @@ __all__ = [
     "covering",
     "explain",
     "get_system",
+    "load",
     "measure",
     "phrases",
     "read_trees",
     "roles",
     "split_clauses",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "load":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .pipeline.loading import load
+
+    return load
 
 
 def _register_extensions() -> None:

@@ -44,7 +44,7 @@ _INTRODUCING = [
         "(e.g. {name})",
         "(cf. {name})",
         "for approx. {n} days",
-        "at the U.S. {name}",
+        *(f"at the {place} {{body}}" for place in ("U.S.", "U.S.", "U.K.", "U.N.")),
         "in Suite No. {n}",
     ),
 ]
@@ -74,6 +74,18 @@ _FAREWELLS += [
     "Take care",
 ]
 
+_BLANKS = "[Teacher] [Name] [NAME] [School] [City] [Student] [Friend] <name> @PERSON1 XXX".split()
+_HABITS = [
+    (r"(?<=, )[a-z]", lambda m: m[0].upper()),
+    (r"(?<=, )[a-z]", lambda m: m[0].upper()),
+    (r"(?<=[a-z] )[a-z](?=[a-z]{2})", lambda m: random.choice([m[0], m[0], m[0].upper()])),
+    (r"(?<=[a-z]{3})(?=[,.!?](?: |$))", " "),
+    (r"(?<=[a-z],) ", ""),
+    (r", ", "，"),
+    (r"\bI\b", "i"),
+    (r"^(?:He|She|It|They|This)\b|(?<=[a-z] )[A-Z][a-z]+", lambda _: random.choice(_BLANKS)),
+]
+
 
 class Unit(NamedTuple):
     """One sentence, or from raw text perhaps several."""
@@ -100,6 +112,22 @@ def units_of_document(document: Document, is_chat: bool) -> list[Unit]:
     return units
 
 
+def as_a_learner(units: Sequence[Unit]) -> list[Unit]:
+    """Stray capitals, commas for stops, odd spaces, and names that a corpus has blanked out."""
+    habits = [habit for habit in _HABITS if random.random() < 0.3]
+    typed: list[Unit] = []
+    for unit in units:
+        text = unit.text
+        for pattern, change in (habit for habit in habits if random.random() < 0.6):
+            text = re.sub(pattern, change, text, count=2)  # type: ignore[call-overload]
+        if typed and re.search(r"[a-z]{3}\.$", typed[-1].text) and random.random() < 0.1:
+            last = typed.pop()
+            text = f"{last.text[:-1]}, {random.choice([text[0], text[0].lower()])}{text[1:]}"
+            unit = unit._replace(unsure=unit.unsure or last.unsure)
+        typed.append(unit._replace(text=text))
+    return typed
+
+
 class Composer:
     def __init__(self, documents: Sequence[Sequence[Unit]]) -> None:
         units = [unit for document in documents for unit in document]
@@ -107,7 +135,9 @@ class Composer:
             Unit(u.text.rstrip("."), u.unsure) for u in units[::20] if 10 < len(u.text) < 45
         ]
         self._items = [u for u in units if u.kind == ITEM and len(u.text) < 40] + self._headings
-        self._names = re.findall(r"(?<=[a-z] )[A-Z][a-z]{2,}", " ".join(u.text for u in units[::9]))
+        some = " ".join(u.text for u in units[::9])
+        self._names = re.findall(r"(?<=[a-z] )[A-Z][a-z]{2,}", some)
+        self._bodies = re.findall(r"(?<= the )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)*", some)
         self._quotes = [u.text for u in units if re.fullmatch(r"[A-Z][\w ,']{3,50}[?!]", u.text)]
 
     def passages(self, document: Sequence[Unit]) -> Iterator[Passage]:
@@ -118,7 +148,12 @@ class Composer:
             start += size
 
     def _passage(self, units: Sequence[Unit]) -> Passage:
-        parts = self._lay_out([self._vary(unit) for unit in units])
+        units = [self._vary(unit) for unit in units]
+        if random.random() < 0.12:
+            units = as_a_learner(units)
+        if random.random() < 0.03:
+            units[0] = units[0]._replace(text=self._opening() + units[0].text)
+        parts = self._lay_out(units)
         draw = random.random()
         case = str.lower if draw < 0.1 else str.upper if draw < 0.12 else str
         text, sentences, unsure = "", [], set()
@@ -141,14 +176,12 @@ class Composer:
     def _lay_out(self, units: list[Unit]) -> list[tuple[Unit, str]]:
         """Each unit with the whitespace that follows it."""
         separator = random.choice([" "] * 16 + ["  ", "\n", "\n", "", ""])
-        parts = []
+        parts, has_lines = [], random.random() < 0.6
         for unit in units:
             own = separator or (
                 "" if _FINAL_STOP.search(unit.text) and random.random() < 0.5 else " "
             )
-            parts.append(
-                (unit, "\n" if unit.kind in (HEADING, ITEM) and random.random() < 0.8 else own)
-            )
+            parts.append((unit, "\n" if unit.kind in (HEADING, ITEM) and has_lines else own))
         if random.random() < 0.08:
             heading = random.choice(self._headings)
             text = random.choice([heading.text] * 3 + [heading.text.title(), heading.text.upper()])
@@ -168,6 +201,18 @@ class Composer:
             if place and not parts[place - 1][1]:
                 parts[place - 1] = (parts[place - 1][0], " ")
         return parts
+
+    def _opening(self) -> str:
+        """A dateline, or the mark of an item. It belongs to the sentence that follows."""
+        place, agency = random.choices(self._names, k=2)
+        agency = random.choice([agency, agency[:3].upper()])
+        date = random.choice(["", "", f", {random.choice(self._names)} {random.randint(1, 28)}"])
+        dash = random.choice([" - ", " -- ", " — ", "—", " – "])
+        letter = random.choice([*"abcdef12345", "i", "ii", "iv"])
+        return random.choice(
+            [f"{place.upper()}{date}{source}{dash}" for source in ("", *[f" ({agency})"] * 2)]
+            + [f"({letter}) ", f"({letter}) ", f"{letter}) ", f"{letter}. "]
+        )
 
     def _as_letter(self, body: list[tuple[Unit, str]]) -> list[tuple[Unit, str]]:
         greeting = random.choice(_GREETINGS).format(random.choice(self._names))
@@ -278,7 +323,11 @@ class Composer:
         phrase = random.choice(random.choice([_ABBREVIATED, _ABBREVIATED, _INTRODUCING]))
         is_last = phrase in _ABBREVIATED and random.random() < 0.5
         phrase = " " * (phrase[0] != ",") + phrase
-        phrase = phrase.format(n=random.randint(1, 9), name=random.choice(self._names))
+        phrase = phrase.format(
+            n=random.randint(1, 9),
+            name=random.choice(self._names),
+            body=random.choice(self._bodies),
+        )
         places = [m.start() for m in re.finditer(r"(?<=[a-z]) (?=[a-z])", text)]
         if is_last or not places:
             return text[:-1] + phrase + "." * (not phrase.endswith("."))

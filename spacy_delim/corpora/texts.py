@@ -2,6 +2,7 @@
 
 import csv
 import json
+import lzma
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -28,6 +29,8 @@ TEXTBOOKS = tuple(
 _OVERLAPPING = re.compile(r"/Post_Rate_Comm/|journal\.pbio\.0020(001|348)\.txt|/Academic/")
 # The Canadian parliament's proceedings, in QMSum, are not free for commercial use.
 _NOT_FREE = "covid_"
+_MARKUP = re.compile(r"[{}\\|^=<>#`\ufffd]")
+_STOP = re.compile(r"[.!?:][\"'”’)]*$")
 _FRONT_MATTER = ("colophon", "imprint", "titlepage", "uncopyright", "halftitlepage", "endnotes")
 
 
@@ -157,6 +160,19 @@ def _markdown(folder: Path, pattern: str) -> Iterator[Document]:
 def _markdown_body(file: Path, dropped: str = "") -> str:
     body = file.read_text("utf-8", "replace").split("---", 2)[-1]
     return re.sub(r"\[(.*?)\]\(.*?\)", r"\1", re.sub(rf"!\[.*?\]\(.*?\)|\*\*|`{dropped}", "", body))
+
+
+def read_sampled(folder: Path) -> Iterator[Document]:
+    """What `sample` wrote, packed or not. A line with no stop is a heading, if it is short."""
+    for file in _files(folder, "*.[tx][xz]*"):
+        with (lzma.open if file.suffix == ".xz" else open)(file, "rt", encoding="utf-8") as stream:  # type: ignore[operator]
+            text = re.sub(r"\s*\n\s*(?=[a-z])", " ", stream.read())  # such a line was wrapped
+        lines = (line for _, line in _paragraphs(text.splitlines()) if not _MARKUP.search(line))
+        yield [
+            Block(HEADING if len(line) < 60 and not _STOP.search(line) else PARAGRAPH, line)
+            for line in lines
+            if len(line) < 60 or _STOP.search(line)
+        ]
 
 
 # Each genre's folders, and the reader of one.

@@ -12,6 +12,7 @@ from ..query.syntax import parse_pattern
 from ..query.targets import targets
 from ..trees.cleaning import category
 from ..trees.heads import get_head_rules
+from ..trees.text import gaps_of
 from . import fine as fine_counts
 from .penn import require_penn
 
@@ -129,9 +130,15 @@ def _is_word_tag(tag: str) -> bool:
 def _other_word_count(t: Search, words: str) -> int:
     if words == "spaces":
         return len(t.trees[0].text.split())
-    tagged = (t.trees[word] for word in t.words)
+    # L2SCA's parser leaves a hyphenated word whole, and its count then passes over it.
+    tagged = [t.trees[word] for word in t.words]
+    touches = [False, *(not gap for gap in gaps_of(tagged)), False]
+    hyphens = [i for i, w in enumerate(tagged) if w.word == "-" and touches[i] and touches[i + 1]]
+    joined = {i + side for i in hyphens for side in (-1, 1)}
     return sum(
-        bool(_L2SCA_TAG.fullmatch(w.label)) and not set("-()") & set(w.word or "") for w in tagged
+        bool(_L2SCA_TAG.fullmatch(w.label)) and not set("-()") & set(w.word or "")
+        for i, w in enumerate(tagged)
+        if i not in joined
     )
 
 

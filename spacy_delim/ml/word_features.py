@@ -19,6 +19,7 @@ MAX_CHARACTERS = 40
 _SAME_MARK = str.maketrans(
     {**dict.fromkeys("“”„«»", '"'), **dict.fromkeys("‘’`´", "'"), **dict.fromkeys("‐‑−", "-")}
     | {"—": "--", "…": "..."}
+    | dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff")  # these do not show
 )
 _DIGIT = re.compile(r"\d")
 _LONG_RUN = re.compile(r"(.)\1{2,}", re.DOTALL)
@@ -35,7 +36,7 @@ def normalize(word: str) -> str:
     word = unicodedata.normalize("NFC", word)
     if word.isalnum():
         return word
-    return unescape(word).translate(_SAME_MARK).replace("''", '"')
+    return unescape(word).translate(_SAME_MARK).replace("''", '"') or word
 
 
 class _Classes(dict):

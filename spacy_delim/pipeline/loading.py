@@ -7,25 +7,33 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from ..english.tokenization import split_run_ons
+from ..english.penn import foreign_labels
 from ..errors import DelimError, InputError
 from ..evaluation.params import COLLINS, Params
 from ..ml.bundled import DESCRIPTION_FILE, build_bundled, bundled_names
 from ..ml.network import Network
 from .parser import DelimiterParser
-from .tokenization import keep_long_runs
+from .tokenization import with_habits
 
 _MAX_CHARACTERS = 2**31 - 1  # spaCy's own limit guards components that need far more memory
 
 
 def load_pipeline(model: str, beam_width: int | None = None) -> Language:
-    """`model` is a bundled model, a bundle's folder, or a spaCy pipeline's folder or package."""
+    return load(model, beam_width=beam_width, dependencies=False)
+
+
+def load(
+    name: str | Path = "en_fast", *, beam_width: int | None = None, dependencies: bool = True
+) -> Language:
+    """A model with its tokenizer and sentences, and with dependencies if its labels are Penn's.
+
+    `name` is a bundled model, a bundle's folder, or a spaCy pipeline's folder or package.
+    """
+    model = str(name)
     if model in bundled_names() or (Path(model) / DESCRIPTION_FILE).is_file():
         conventions = Network(build_bundled(model), "delimiter").described().conventions
-        nlp = _blank(conventions.lang)
+        nlp = _blank(conventions.lang, conventions.tokenizer)
         nlp.add_pipe("delimiter_parser", config={"model": {"name": model}})
-        if conventions.tokenizer == "english":
-            split_run_ons(nlp.tokenizer)
     elif Path(model).exists() or spacy.util.is_package(model):
         try:
             nlp = spacy.load(model)
@@ -33,21 +41,28 @@ def load_pipeline(model: str, beam_width: int | None = None) -> Language:
             raise
         except Exception as error:  # each of a pipeline's files has a reader with errors of its own
             raise InputError(model, None, f"not a whole spaCy pipeline: {error}") from None
+        nlp.tokenizer = with_habits(
+            nlp.tokenizer, None
+        )  # it keeps the rules that it was saved with
     else:
         known = ", ".join(bundled_names())
         raise DelimError(f"no model {model!r}: give {known}, or a pipeline's folder or package")
     if not any(isinstance(component, DelimiterParser) for _, component in nlp.pipeline):
         raise InputError(model, None, "the pipeline has no delimiter_parser")
+    parser = parser_of(nlp)
     if beam_width is not None:
-        parser_of(nlp).beam_width = beam_width
-    keep_long_runs(nlp.tokenizer)
+        parser.beam_width = beam_width
+    if dependencies and not foreign_labels(parser.labels + parser.tags):
+        if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.component_names):
+            nlp.add_pipe("delimiter_dependencies")
     nlp.max_length = _MAX_CHARACTERS
     return nlp
 
 
-def _blank(lang: str) -> Language:
+def _blank(lang: str, habits: str | None) -> Language:
+    tokenizer = {"@tokenizers": "spacy-delim.Tokenizer.v1", "habits": habits}
     try:
-        return spacy.blank(lang)
+        return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
     except ImportError as error:
         raise DelimError(f"the model needs spaCy's tokenizer for {lang!r}: {error}") from None
 

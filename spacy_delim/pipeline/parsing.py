@@ -9,12 +9,20 @@ from ..ml.network import Network
 from ..ml.sentences import Sentence
 from ..trees.parse import Parse
 from ..trees.tree import Tree
+from .tokenization import HABITS
+
+
+def _plain(network: Network, sentence: Sentence) -> Sentence:
+    if "".join(sentence.words).isascii():
+        return sentence
+    plain = HABITS[network.conventions.tokenizer].plain
+    return sentence._replace(words=[w if w.isascii() else plain(w) for w in sentence.words])
 
 
 def best_parses(network: Network, sentences: Sequence[Sentence], width: int) -> list[Parse]:
     worded = [i for i, sentence in enumerate(sentences) if sentence.words]
     parses: dict[int, Parse] = {}
-    for found in network.decoder(width)([sentences[i] for i in worded]):
+    for found in network.decoder(width)([_plain(network, sentences[i]) for i in worded]):
         parses.update(zip(map(worded.__getitem__, found.sentences), found.parses))
     if rules := network.conventions.head_rules and json.dumps(network.conventions.head_rules):
         parses = {i: parse._replace(head_rules=rules) for i, parse in parses.items()}
@@ -33,7 +41,7 @@ def with_given_tags(parse: Parse, sentence: Sentence) -> Parse:
 def best_trees(
     network: Network, sentence: Sentence, k: int, width: int, use_tags: bool
 ) -> list[tuple[Tree, float]]:
-    [found] = network.decoder(width, k)([sentence])
+    [found] = network.decoder(width, k)([_plain(network, sentence)])
     # Several derivations may give one tree: under the binary system, or around a bracket.
     trees: dict[Tree, float] = {}
     for parse, log_prob in zip(found.parses, found.log_probs):

@@ -13,11 +13,11 @@ from thinc.api import fix_random_seed
 
 from ..corpora.composing import Composer, units_of_document, units_of_passage
 from ..corpora.passages import Passage, treebank_passages
-from ..corpora.texts import LAID_OUT, read_genre
-from ..english.tokenization import split_run_ons
+from ..corpora.texts import genres_in, read_genre, read_sampled
 from ..files import atomic_write
 from ..ml.boundaries import DILATIONS, N_ROWS, PADDING, convolve, describe
 from ..pipeline.segmentation import Text, paragraphs_of
+from ..pipeline.tokenization import language_tokenizer
 from .optimizer import learning_rates
 from .progress import Progress
 
@@ -32,14 +32,15 @@ _ROUNDS = {"masc": 9, "craft": 3, "chat": 2, "recipes": 2, "small-talk": 0.5, "m
 _ROUNDS |= {"committees": 0.5, "fiction": 0.6, "guides": 1, "requests": 0.1, "speeches": 0.4}
 
 
-def _passages(treebanks: Path, texts: Path) -> Iterator[Passage]:
+def _passages(treebanks: Path, texts: Path, sampled: Path) -> Iterator[Passage]:
     sources = {}
     for name in ("masc", "craft"):
         written = list(treebank_passages(treebanks, name, "train"))
         sources[name] = list(map(units_of_passage, written))
         yield from written
-    for genre in LAID_OUT:
-        documents = (units_of_document(d, genre in _CHATS) for d in read_genre(texts, genre))
+    genres = {genre: read_genre(texts, genre) for genre in genres_in(texts, None)}
+    for genre, own in (genres | {"sampled": read_sampled(sampled)}).items():
+        documents = (units_of_document(d, genre in _CHATS) for d in own)
         sources[genre] = [
             units[i : i + 200] for units in documents for i in range(0, len(units), 200)
         ]
@@ -95,7 +96,7 @@ def fit(
 ) -> None:
     fix_random_seed(0)
     nlp = spacy.blank("en")
-    split_run_ons(nlp.tokenizer)
+    nlp.tokenizer = language_tokenizer(nlp)
     examples = list(_examples(nlp, _passages(treebanks, texts)))
     weights = {"table": torch.randn(N_ROWS, _WIDTH) * 0.03, "output": torch.zeros(_WIDTH)}
     weights["output_bias"] = torch.tensor(-3.0)

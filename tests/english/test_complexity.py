@@ -131,3 +131,11 @@ def test_infinitives_are_no_relative_clauses_and_in_order_to_modifies_no_noun():
     )
     assert counted(tree, "relative_clauses") == []
     assert [node.words[1] for node in counted(tree, "infinitive_modifiers")] == ["eat"]
+
+
+@pytest.mark.parametrize(
+    "text, count",
+    [("A well-known son-in-law sent an e-mail.", 3), ("We left - they stayed.", 4)],
+)
+def test_l2sca_passes_over_the_whole_of_a_hyphenated_word(nlp, text, count):
+    assert measure(nlp(text), words="l2sca")["W"] == count

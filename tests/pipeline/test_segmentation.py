@@ -73,11 +73,3 @@ def test_every_line_end_can_be_a_boundary(nlp):
 
 def test_text_without_a_boundary_is_cut_to_a_bounded_length(nlp):
     assert max(map(len, nlp("and the " * 1200).sents)) == MAX_TOKENS
-
-
-@pytest.mark.parametrize(
-    "text, n_tokens",
-    [("dogs.they", 3), ("dogs!They", 3), ("node.js", 1), ("www.shop.it", 1), ("a.org/b?q=1", 1)],
-)
-def test_the_commands_split_a_run_on_but_no_address(nlp, text, n_tokens):
-    assert len(nlp.make_doc(text)) == n_tokens
