@@ -28,6 +28,14 @@ class CutShortError(InputError):
         return super().__str__() + self.ENDING
 
 
+class EncodingError(InputError):
+    """Bytes that are no text in any encoding that is read unasked."""
+
+
+class OwnOutputError(InputError):
+    """A table or page that a command wrote, and that holds no essays."""
+
+
 class DivergedError(DelimError):
     """A loss or gradient that is no finite number."""
 

@@ -5,7 +5,9 @@ from collections.abc import Generator, Iterable, Iterator
 
 PIECE = 20_000  # characters
 _LONGEST_PIECE = 200_000
-# Places to cut, best first: after a blank line, after a plain sentence end, after any space.
+# Places to cut, best first: after a blank line that follows a stop, since others may just space the
+# lines; after any blank line; after a plain sentence end; after any space.
+_PARAGRAPH_END = re.compile(r"[.!?…。！？][\"'”’)]?[^\S\n]*\n[^\S\n]*\n(?!\s{0,99}[a-z])")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _SENTENCE_END = re.compile(r"(?<=[a-z]{4}[.!?])\s{1,9}(?=[A-Z][a-z])|(?<=[。！？])(?=\w)")
 _SPACE = re.compile(r"\s(?=\S)|(?<=\s{9})\s")
@@ -38,7 +40,9 @@ def _cut(text: str, longer_than: int) -> Generator[str, None, str]:
 
 def _find_cut(text: str, start: int) -> int | None:
     limit = start + _LONGEST_PIECE
-    blank = _BLANK_LINE.search(text, start + PIECE, limit)
+    blank = _PARAGRAPH_END.search(text, start + PIECE, limit)
+    if not blank and len(text) > start + 2 * PIECE:
+        blank = _BLANK_LINE.search(text, start + PIECE, limit)
     if blank and (word := _WORD.search(text, blank.end(), limit)):
         return word.start()
     if len(text) <= limit:

@@ -23,7 +23,7 @@ from ..drawing import pages
 from ..drawing.printing import write_picture
 from ..english.complexity import COUNTS
 from ..errors import DelimError, PatternError
-from ..inputs.essays import Essay
+from ..inputs.essays import Essay, Sentence
 from ..inputs.exact_json import json_line
 from ..ml.bundled import bundled_names
 from ..pipeline.loading import parser_of
@@ -73,14 +73,12 @@ class Page:
                 f"Type at most {_MAX_TYPED:,} characters here; longer texts are essays."
             )
         with self._lock:
-            essays = self._parsers[asked["model"]].parse(
-                [Essay("", lines=asked["text"].split("\n"))]
-            )
+            essays = self._parsers[asked["model"]].parse([Essay("").with_text(asked["text"])])
             found = [s for essay in essays for s in essay.sentences]  # type: ignore[union-attr]
         return [
-            {"html": _section(tree, f"Sentence {n}", asked), "tree": tree.to_dict(functions=True)}
-            for n, tree, _ in found
-            if tree is not None
+            {"html": _section(s.tree, _place(s), asked), "tree": s.tree.to_dict(functions=True)}
+            for s in found
+            if s.tree is not None
         ]
 
     def alternatives(self, asked: dict[str, Any]) -> list[str]:
@@ -124,7 +122,9 @@ class Page:
     async def upload(self, request: Request) -> Response:
         asked, data = request.query_params, await _body(request)
         study, parser = self._study(asked["study"]), self._parsers[asked["model"]]
-        reports = study.add(asked["name"], data, parser, asked["text_field"])
+        reports = study.add(
+            asked["name"], data, parser, asked["text_field"], any_language="any_language" in asked
+        )
 
         def lines() -> Iterator[str]:
             while True:
@@ -149,6 +149,11 @@ def _next_report(reports: Iterator[dict[str, Any]], name: str) -> dict[str, Any]
         return next(reports, None)
     except (DelimError, MemoryError) as error:
         return {"error": f"{name}: {str(error) or 'out of memory'}"}
+
+
+def _place(sentence: Sentence) -> str:
+    doubt = f". The text seems to be {sentence.foreign}" if sentence.foreign else ""
+    return f"Sentence {sentence.number}{doubt}"
 
 
 def _style(tree: Tree, asked: dict[str, Any]) -> Style:

@@ -13,13 +13,16 @@ from ..collection.worker import Job, load_model
 from ..errors import CutShortError, DelimError
 from ..files import STDIN, Source, find_files
 from ..inputs.essays import EssayReader
+from ..inputs.folders import files_to_read
 from ..manifests import ERROR_LOG, SUFFIXES, refuse_unfinished
 from .console import add_encoding, add_functions, add_model, add_text_options, positive, tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "source", metavar="IN", help="a file, folder or glob of text, .docx, CSV, .xlsx and JSONL"
+        "source",
+        metavar="IN",
+        help="a file, folder or glob of essays, in any form that parse takes",
     )
     parser.add_argument("output", type=Path, metavar="OUT", help="a folder for the shards")
     parser.add_argument("--format", choices=list(SUFFIXES), default="jsonl")
@@ -40,14 +43,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_encoding(parser)
 
 
-def _sources(source: str, output: Path) -> list[Source]:
+def _sources(source: str, output: Path, reader: EssayReader) -> list[Source]:
     if source == STDIN or (
         os.path.exists(source) and not os.path.isdir(source) and not os.path.isfile(source)
     ):
         raise DelimError("a run cannot resume from a pipe; save the input to a file")
     inside = output.resolve()
-    found = (file.path for file in find_files(source, tell, whole=False))
-    paths = [os.path.abspath(p) for p in found if not Path(p).resolve().is_relative_to(inside)]
+    found = find_files(source, tell, whole=False)
+    outside = [file for file in found if not Path(file.path).resolve().is_relative_to(inside)]
+    paths = [os.path.abspath(file.path) for file in files_to_read(outside, reader)]
     for folder in sorted(set(map(os.path.dirname, paths))):
         refuse_unfinished(folder, tell)
     if not paths:
@@ -78,7 +82,8 @@ def _report(folder: OutputFolder, counts: Counter[str], source: str) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    sources = _sources(args.source, args.output)
+    reader = EssayReader(tell, None, args.encoding, args.text_field, keeps_trees=False)
+    sources = _sources(args.source, args.output, reader)
     model = os.path.abspath(args.model) if os.path.isdir(args.model) else args.model
     options = (model, args.beam_width, args.line_ends)
     job = Job(*options, load_model(*options)[1], args.format, args.functions)
@@ -93,7 +98,6 @@ def run(args: argparse.Namespace) -> None:
     }
     folder = OutputFolder(args.output, SUFFIXES[args.format])
     states = {source: state_of(source) for source in sources}
-    reader = EssayReader(tell, None, args.encoding, args.text_field, keeps_trees=False)
     counts: Counter[str] = Counter()
     shards = _counted(read_shards(states, args.shard_size, reader), counts)
     pending = (shard for shard in shards if not folder.is_done(shard.number))

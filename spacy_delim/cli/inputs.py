@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from ..collection.parsing import TextParser
+from ..collection.selection import Selection
 from ..collection.tables import TABLE_FORMATS, Table
 from ..collection.tallies import Frequencies, Rules, Totals
-from ..errors import DelimError, InputError
-from ..files import STDIN, Source, find_files, refuse_overwriting
-from ..inputs.essays import Essay, EssayReader, is_shard
-from ..manifests import ERROR_LOG
+from ..errors import DelimError, InputError, OwnOutputError
+from ..files import STDIN, find_files, refuse_overwriting
+from ..inputs.essays import Essay, EssayReader
+from ..inputs.folders import files_to_read
 from ..trees.heads import HeadRules
 from ..trees.reader import TreeReader
 from ..trees.tree import Tree
@@ -26,7 +27,6 @@ from .console import (
 from .formats import format_of
 
 TEXT_FORMS = ["text", "lines", "tokens"]
-_ESSAY_SUFFIXES = (".txt", ".docx")
 
 
 def add_input_arguments(parser: argparse.ArgumentParser, *, trees: bool = True) -> None:
@@ -34,12 +34,13 @@ def add_input_arguments(parser: argparse.ArgumentParser, *, trees: bool = True) 
         "files",
         nargs="+",
         metavar="FILE",
-        help=f"{'trees, ' * trees}text, .docx, CSV, .xlsx or JSONL: a file, folder or glob, or -",
+        help=f"{'trees, ' * trees}text, .docx, Markdown, HTML, CSV, .xlsx or JSONL: "
+        "a file, folder or glob, or -",
     )
     parser.add_argument(
         "--input",
         choices=["trees"] * trees + TEXT_FORMS,
-        help="default: by content. text: running prose; lines: one sentence a line; "
+        help="default: by content. text: prose with no markup; lines: one sentence a line; "
         "tokens: the same, with spaces between tokens",
     )
     add_model(parser)
@@ -47,6 +48,15 @@ def add_input_arguments(parser: argparse.ArgumentParser, *, trees: bool = True) 
     add_encoding(parser)
     if trees:
         add_tree_options(parser)
+
+
+def add_selection_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--all-text", action="store_true", help="take in headings, tables, code and notes"
+    )
+    parser.add_argument(
+        "--any-language", action="store_true", help="take text that is not in the model's language"
+    )
 
 
 class Inputs:
@@ -65,32 +75,26 @@ class Inputs:
         self.parser = TextParser(args.model, args.beam_width, form, args.line_ends)
         if STDIN in args.files and sys.stdin and sys.stdin.isatty():
             self.parser.batch_characters = 1  # answer each line as it is typed
-        self.sources = [source for name in args.files for source in self._find(name)]
+        found = (find_files(name, tell) for name in args.files)
+        self.sources = [source for own in found for source in files_to_read(own, self._reader)]
+        self._selection = Selection(
+            tell, getattr(args, "all_text", True), getattr(args, "any_language", False)
+        )
         others = [getattr(args, key, None) or "" for key in ("patterns", "head_rules")]
         refuse_overwriting(getattr(args, "output", STDIN), [s.path for s in self.sources] + others)
         self.n_failed = self._n_done = 0
 
-    def _find(self, name: str) -> Iterator[Source]:
-        found = find_files(name, tell)
-        in_folders = [source for source in found if source.in_folder]
-        treebank = set(filter(self._reader.holds_trees, in_folders))
-        for source in found:
-            if source.suffix in (".index", ".log") and is_shard(source):
-                yield from [source] * source.path.endswith(ERROR_LOG)
-                continue
-            # A treebank's folder has files such as a licence, which nobody means to parse.
-            is_other = source not in treebank and source.suffix not in _ESSAY_SUFFIXES
-            if treebank and source.in_folder and is_other:
-                tell(f"{source.path}: left out, since it holds no trees")
-            else:
-                yield source
-
     def _items(self) -> Iterator[Essay | InputError]:
-        item = None
-        for item in self.parser.parse(self._reader.read(self.sources)):  # noqa: UP028
-            yield item
+        in_folders, is_empty = {source.name for source in self.sources if source.in_folder}, True
+        for item in self.parser.parse(self._reader.read(self.sources)):
+            if isinstance(item, OwnOutputError) and item.source in in_folders:
+                tell(f"{item.source}: left out, since {item.cause}")
+            else:
+                is_empty = False
+                yield item
+        self._selection.report()
         tell_omissions(self._reader.trees)
-        if item is None:
+        if is_empty:
             raise DelimError(f"{', '.join(self._args.files)}: there is no essay to read")
 
     def essays(self) -> Iterator[Essay]:
@@ -98,12 +102,12 @@ class Inputs:
         for item in self._items():
             if isinstance(item, InputError):
                 raise item
-            yield item
+            yield self._selection.of(item, strict=False)
 
     def trees(self) -> Iterator[tuple[str, Tree, Essay]]:
         """Every tree, with its place as FILE:NUMBER, or FILE:ROW:NUMBER."""
         for essay in self.essays():
-            for number, tree, _ in essay.sentences:
+            for number, tree, *_ in essay.sentences:
                 if tree is not None:
                     yield f"{essay.place}:{number}", tree, essay
 
@@ -114,7 +118,7 @@ class Inputs:
                 if isinstance(item, InputError):
                     raise item
                 with item.named_in_errors():
-                    job(item)
+                    job(self._selection.of(item))
                 self._n_done += 1
             except InputError as error:
                 if isinstance(item, Essay) and error.source != item.file:  # the model is at fault

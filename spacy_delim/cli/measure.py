@@ -5,12 +5,13 @@ from ..collection.study import BUILT_IN_COUNTS, UNSURE, Measurer
 from ..english.complexity import COUNTS
 from ..errors import DelimError
 from .console import add_table_output, add_word_count
-from .inputs import Inputs, add_input_arguments
+from .inputs import Inputs, add_input_arguments, add_selection_options
 from .search import add_patterns_file, read_patterns
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
+    add_selection_options(parser)
     add_table_output(parser)
     rows = parser.add_mutually_exclusive_group()
     rows.add_argument(

@@ -3,11 +3,12 @@ from functools import partial
 
 from ..collection.tallies import Rules
 from .console import add_functions, add_table_output
-from .inputs import Inputs, add_input_arguments
+from .inputs import Inputs, add_input_arguments, add_selection_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
+    add_selection_options(parser)
     add_table_output(parser)
     add_functions(parser)
     parser.add_argument("--lexical", action="store_true", help="add the rules from tags to words")

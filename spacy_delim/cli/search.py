@@ -14,7 +14,7 @@ from ..query.named import Named, read_named
 from ..query.pattern import Pattern, hint_for
 from .console import add_functions, add_table_output, add_word_count, tell
 from .formats import format_of
-from .inputs import Inputs, add_input_arguments
+from .inputs import Inputs, add_input_arguments, add_selection_options
 
 
 def add_pattern_options(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "pattern", nargs="?", metavar="PATTERN", help="such as 'NP < (PP <# (IN < of))'"
     )
     add_input_arguments(parser)
+    add_selection_options(parser)
     add_patterns_file(parser)
     add_pattern_options(parser)
     parser.add_argument("--format", choices=["lines", "csv"], help="csv: a row for each match")

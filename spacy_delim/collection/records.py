@@ -1,20 +1,23 @@
 """Reading a collection as records, and grouping them into shards, alike in every run."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..files import Source
-from ..inputs.essays import Essay, EssayReader
+from ..inputs.blocks import Block
+from ..inputs.essays import PLAIN_TEXT, Essay, EssayReader
 from ..inputs.exact_json import json_line
-from ..pieces import pieces
+from ..inputs.layout import cut
 
 
 class Record(NamedTuple):
     place: str
     text: str
     fields: dict[str, Any]  # all that is kept beside the trees
+    text_field: str
+    blocks: Sequence[Block]
 
 
 class Shard(NamedTuple):
@@ -32,7 +35,9 @@ def _records(source: Source, reader: EssayReader) -> Iterator[Record | InputErro
             yield essay.fault("it holds trees, not text")
         elif essay.record is not None:
             [key] = essay.record.keys() - essay.fields.keys()
-            yield Record(f"{essay.file}, line {essay.row}", essay.record[key], essay.record)
+            text = "\n".join(essay.lines) if essay.has_markup else essay.record[key]
+            fields = essay.record | {PLAIN_TEXT: text} if essay.has_markup else essay.record
+            yield Record(f"{essay.file}, line {essay.row}", text, fields, key, essay.blocks)
         else:
             try:
                 size = sum(len(line) + 1 for line in essay.lines)  # a bad file is left out whole
@@ -46,8 +51,10 @@ def _records(source: Source, reader: EssayReader) -> Iterator[Record | InputErro
 
 def _text_records(essay: Essay, size: int) -> Iterator[Record]:
     offset = 0
-    for text in pieces(f"{line}\n" for line in essay.lines or ()) if size else [""]:
-        yield Record(essay.file, text, {"id": essay.file, "offset": offset, "text": text})
+    lines = (f"{line}\n" for line in essay.lines or ())
+    for text, blocks in cut(lines, essay.blocks) if size else [("", [])]:
+        fields = {"id": essay.file, "offset": offset, "text": text}
+        yield Record(essay.file, text, fields, "text", blocks)
         offset += len(text)
 
 

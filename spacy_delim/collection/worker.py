@@ -7,14 +7,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import srsly
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import DocBin
 
 from ..errors import DelimError
+from ..inputs.essays import PLAIN_TEXT, WRITTEN, marks_of
 from ..inputs.exact_json import json_line, plain
 from ..inputs.rows import with_field
-from ..pieces import pieces
 from ..pipeline.parser import DelimiterParser
-from .parsing import TextParser, sentence_record
+from .parsing import Parsed, TextParser, sentence_record
 from .records import Record, Shard
 
 _LONG_RECORD = 200_000  # characters; a longer one is parsed piece by piece
@@ -62,11 +62,12 @@ def process_shard(job: Job, shard: Shard) -> Result:
 
 def _docs(
     parser: TextParser, records: list[Record], faults: list[str], longest: float
-) -> Iterator[tuple[Record, Doc | None]]:
+) -> Iterator[tuple[Record, Parsed | None]]:
     """Each record with its Doc, or with None if it is too long to be one."""
     done = 0
     try:
-        docs = parser.docs([r.text for r in records if len(r.text) <= longest])
+        short = (record for record in records if len(record.text) <= longest)
+        docs = parser.docs([parser.laid_out(record.text, record.blocks) for record in short])
         for record in records:
             yield record, next(docs) if len(record.text) <= longest else None
             done += 1
@@ -86,16 +87,18 @@ def _lines(
     lines: list[str] = []
     trees: list[str] = []
     for record, doc in _docs(parser, records, faults, _LONG_RECORD):
-        parts = (doc for piece in pieces([record.text]) for doc in parser.docs([piece]))
+        passages = parser.passages([record.text], record.blocks)
+        parts = (doc for passage in passages for doc in parser.docs([passage]))
         sentences = parser.sentences(parts if doc is None else [doc])
         if job.format == "jsonl":
             parsed = [sentence_record(sentence, job.functions) for sentence in sentences]
             lines.append(json_line(with_field(record.fields, "sentences", parsed)))
         else:
-            own, first = [tree for _, tree, _ in sentences if tree], len(trees)
+            marks = marks_of(found := list(sentences))
+            own, first = [sentence.tree for sentence in found if sentence.tree], len(trees)
             trees += [tree.to_string(functions=True) for tree in own]
             sure = [[round(node.confidence or 0, 4) for node in tree.subtrees()] for tree in own]
-            fields = with_field(record.fields, "confidence", sure)
+            fields = with_field(record.fields | marks, "confidence", sure)
             lines.append(json_line(with_field(fields, "trees", [first, len(trees)])))
     files = {".jsonl": lines} if job.format == "jsonl" else {".index": lines, ".mrg": trees}
     return {
@@ -107,13 +110,16 @@ def _docbin(
     parser: TextParser, records: list[Record], job: Job, faults: list[str]
 ) -> dict[str, bytes]:
     docs = DocBin(store_user_data=True)
-    for record, doc in _docs(parser, records, faults, float("inf")):
-        assert doc is not None
+    for record, parsed in _docs(parser, records, faults, float("inf")):
+        assert parsed is not None
         try:
             srsly.msgpack_dumps(fields := plain(record.fields))
         except (OverflowError, ValueError, TypeError) as error:
             faults.append(f"{record.place}: a DocBin cannot hold one of its fields: {error}")
             continue
+        doc = parser.marked(parsed)
+        if fields.pop(PLAIN_TEXT, None) is not None or parsed.passage.source is not None:
+            fields[WRITTEN] = record.text_field
         doc.user_data.update(fields)
         docs.add(doc)
     return {".spacy": docs.to_bytes()}

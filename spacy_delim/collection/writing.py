@@ -29,7 +29,7 @@ def write_essays(essays: Iterable[Essay], path: str, format: str, options: Optio
     if format == "docbin":
         _write_docbin(essays, path)
     elif format in _TABLES:
-        table = Table(["sentence", "text", "brackets", "confidence"], by_essay=True)
+        table = Table(["sentence", "text", "brackets", "confidence", "block"], by_essay=True)
         for essay in essays:
             table.add(essay, (_row(sentence, options) for sentence in _sentences(essay)))
         table.write(path, format)
@@ -83,7 +83,7 @@ def _pretty(essay: Essay, options: Options) -> Iterator[str]:
 
 def _conllu(essay: Essay, options: Options) -> Iterator[str]:
     cells = {k: v if isinstance(v, str) else json_line(v) for k, v in essay.fields.items()}
-    trees = ((number, tree) for number, tree, _ in essay.sentences if tree is not None)
+    trees = ((s.number, s.tree) for s in essay.sentences if s.tree is not None)
     for (number, tree), (_, following) in pairwise(chain(trees, [(0, None)])):
         assert tree is not None
         is_joined = following is not None and runs_into(tree, following)

@@ -1,28 +1,40 @@
 """How every command takes its input: as essays, each of which is text or trees."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, repeat
 from typing import IO, Any, NamedTuple
 
 from ..errors import CutShortError, DelimError, InputError, LabelSchemeError
 from ..files import Source
-from ..lines import checked_lines, lines_of, opened, read_lines
+from ..lines import checked_lines, lines_of, opened, read_lines, split_lines
 from ..manifests import ERROR_LOG, read_manifest
 from ..trees.reader import TreeReader, peek
 from ..trees.tree import Tree
-from . import office, rows
+from . import delimited, office, rows, word, workbooks
+from .blocks import PROSE, Block, Document
 from .kinds import Kind, binary_kind, text_kind
+from .layout import Passage
+from .markup import MAX_CHARACTERS, SOME_MARKUP, SUFFIXES, markup_of, plain_lines, read_markup
 
 ORIGIN = "spacy_delim.essay"  # in the `user_data` of a Doc that `parse` wrote: its file and row
+# In a stored Doc or record: each sentence's `block` and `foreign`, unless all are plain prose.
+MARKS = "spacy_delim.sentences"
+# In a record of `corpus` whose text has markup: the text in which offsets count.
+PLAIN_TEXT = "spacy_delim.text"
+WRITTEN = "spacy_delim.field"  # in a Doc of `corpus`: the field with its text, if that was mended
+_START = 20_000  # characters, by which a text's markup is told
 
 
 class Sentence(NamedTuple):
     number: int  # in its essay, from 1; a skipped tree or a blank line keeps its number
     tree: Tree | None
     confidence: float | None = None
+    block: str = PROSE  # or the heading, table or the like that it stands in
+    foreign: str | None = None  # "German, not English", if the text around it is that
+    passage: tuple[Passage, int] | None = None  # if that was mended: it, and its offset
 
 
 @dataclass
@@ -36,6 +48,20 @@ class Essay:
     sentences: Iterable[Sentence] = ()
     docs: Iterable[Any] = ()  # of parsed text. The sentences use them up.
     record: dict[str, Any] | None = None  # all of the row
+    blocks: Sequence[Block] = ()  # that its markup gave, as offsets in the lines read so far
+    has_markup: bool = False  # a cell, whose lines then differ from its text
+
+    def holding(self, document: Document) -> "Essay":
+        lines = document.text.split("\n")
+        return replace(self, lines=lines, blocks=document.blocks, has_markup=True)
+
+    def with_text(self, text: str, *, as_it_stands: bool = False) -> "Essay":
+        """For a cell, or for what is typed."""
+        lines = split_lines(text)
+        markup = None if as_it_stands else markup_of(text[:_START])
+        if markup is None:
+            return replace(self, lines=lines)
+        return self.holding(read_markup("\n".join(lines), markup))
 
     @property
     def place(self) -> str:
@@ -71,11 +97,15 @@ class EssayReader:
     def holds_trees(self, source: Source) -> bool:
         try:
             with opened(source) as stream:
-                kind = binary_kind(source, stream.peek(512))
-                kind = kind or self._kind(source, peek(lines_of(stream, source, self.encoding))[0])
+                if kind := binary_kind(source, stream.peek(512)):
+                    return kind == Kind.DOCBIN
+                head, _ = peek(lines_of(stream, source, self.encoding))
+            kind = self._kind(source, head)
         except InputError:
             return False  # it is reported when its turn comes
-        return kind in (Kind.TREES, Kind.DOCBIN)
+        # Records of `parse` or `corpus`, whose long first line may be cut off here.
+        is_saved = is_shard(source) or any('"brackets": "' in line for line in head[:1])
+        return kind == Kind.TREES or kind == Kind.JSON_LINES and is_saved
 
     def holds_docs(self, source: Source) -> bool:
         with opened(source) as stream:
@@ -106,18 +136,35 @@ class EssayReader:
         head, lines = ([], lines) if stream.isatty() else peek(lines)
         kind = self._kind(source, head)
         if kind == Kind.TEXT:
-            yield Essay(name, lines=checked_lines(lines, name, self.encoding))
+            yield self._text_essay(source, head, checked_lines(lines, name, self.encoding))
         elif kind == Kind.TREES:
             found = (Sentence(e.number, e.tree) for e in self.trees.read_file(name, lines))
             yield from self._indexed(source, found)
         elif kind == Kind.TABLE:
-            table = rows.csv_rows(name, head, lines, self.text_field, self.encoding, self.note)
+            dialect = delimited.dialect_of(head, self.text_field)
+            cells = delimited.csv_cells(name, checked_lines(lines, name, self.encoding), dialect)
+            table = rows.table_rows(name, cells, self.text_field, self.note)
             yield from self._essays_of(name, table)
         else:
             table = rows.json_rows(name, lines, self.text_field, self.encoding)
             if not (first := list(islice(table, 1))) and not is_shard(source):
                 raise InputError(name, None, "the file is empty")
             yield from self._essays_of(name, chain(first, table))
+
+    def _text_essay(self, source: Source, head: list[str], lines: Iterable[str]) -> Essay:
+        markup = SUFFIXES.get(source.suffix) or markup_of("\n".join(head))
+        if markup is None or self.form is not None:
+            return Essay(source.name, lines=lines)
+        if markup == SOME_MARKUP:
+            blocks: list[Block] = []
+            return Essay(source.name, lines=plain_lines(lines, blocks), blocks=blocks)
+        held, size = [], 0
+        for line in lines:
+            held.append(line)
+            if (size := size + len(line) + 1) > MAX_CHARACTERS:
+                cause = f"{markup} may have at most {MAX_CHARACTERS:,} characters"
+                raise InputError(source.name, None, f"{cause}; split it, or give --input text")
+        return Essay(source.name).holding(read_markup("\n".join(held), markup))
 
     def _losses(self, log: Source, stream: IO[bytes]) -> Iterator[InputError]:
         """What a run of `corpus` left out is missing from all that is made of its folder."""
@@ -130,14 +177,12 @@ class EssayReader:
     def _office_essays(self, source: Source, stream: IO[bytes]) -> Iterator[Essay | InputError]:
         kind, data = office.open_office(source, stream)
         if kind == "xlsx":
-            table = rows.sheet_rows(
-                source.name, office.sheets(source, data), self.text_field, self.note
-            )
+            sheets = workbooks.sheets(source, data, self.note)
+            table = rows.sheet_rows(source.name, sheets, self.text_field, self.note)
             yield from self._essays_of(source.name, table)
         else:
             separator = "\n" if self.form in ("lines", "tokens") else "\n\n"
-            text = separator.join(office.paragraphs(source, data))
-            yield Essay(source.name, lines=text.split("\n"))
+            yield Essay(source.name).holding(word.read_word(source, data, separator))
 
     def _essays_of(
         self, name: str, table: Iterable[rows.Row | InputError]
@@ -162,10 +207,11 @@ class EssayReader:
         fields = {key: value for key, value in row.fields.items() if key != row.text_key}
         parsed = [key for key, value in fields.items() if rows.holds_trees(key, value)]
         if self.keeps_trees and parsed and isinstance(fields[parsed[-1]], list):
+            fields.pop(PLAIN_TEXT, None)
             sentences = _sentences(name, fields.pop(parsed[-1]))
             return Essay(name, row.number, fields, None, sentences)
-        text = row.fields[row.text_key].replace("\r\n", "\n").replace("\r", "\n")
-        return Essay(name, row.number, fields, text.split("\n"), record=row.fields)
+        essay = Essay(name, row.number, fields, record=row.fields)
+        return essay.with_text(row.fields[row.text_key], as_it_stands=self.form is not None)
 
     def _indexed(
         self, source: Source, sentences: Iterator[Sentence]
@@ -182,10 +228,25 @@ class EssayReader:
             fields = {key: value for key, value in row.fields.items() if key != self.text_field}
             start, end = fields.popitem()[1]
             own = [Sentence(i, s.tree) for i, s in enumerate(islice(sentences, end - start), 1)]
-            for (_, tree, _), sure in zip(own, fields.popitem()[1] if has_confidence else ()):
-                for node, confidence in zip(tree.subtrees() if tree else (), sure):
+            for sentence, sure in zip(own, fields.popitem()[1] if has_confidence else ()):
+                for node, confidence in zip(
+                    sentence.tree.subtrees() if sentence.tree else (), sure
+                ):
                     node.confidence = confidence
+            fields.pop(PLAIN_TEXT, None)
+            own = [s._replace(**m) for s, m in zip(own, _marks(fields.pop(MARKS, None)))]
             yield Essay(source.name, row.number, fields, None, own)
+
+
+def marks_of(sentences: Iterable[Sentence]) -> dict[str, Any]:
+    """What to store beside trees, where they have no records of their own."""
+    marks = [[s.block, s.foreign] for s in sentences if s.tree is not None]
+    return {MARKS: marks} if any(mark != [PROSE, None] for mark in marks) else {}
+
+
+def _marks(stored: Any) -> Iterator[dict[str, Any]]:
+    yield from ({"block": block, "foreign": foreign} for block, foreign in stored or ())
+    yield from repeat({})
 
 
 def is_shard(source: Source) -> bool:
@@ -209,7 +270,8 @@ def _sentences(name: str, records: Iterable[dict[str, Any]]) -> Iterator[Sentenc
             tree = record["tree"] and Tree.from_dict(record["tree"])
         except DelimError as error:
             raise InputError(name, None, f"sentence {number}: {error}") from None
-        yield Sentence(number, tree, record.get("confidence"))
+        block = record.get("block") or PROSE
+        yield Sentence(number, tree, record.get("confidence"), block, record.get("foreign"))
 
 
 def _docbin_essays(source: Source, stream: IO[bytes]) -> Iterator[Essay]:
@@ -226,13 +288,15 @@ def _docbin_essays(source: Source, stream: IO[bytes]) -> Iterator[Essay]:
         groups = groupby(docs, lambda doc: doc.user_data.get(ORIGIN))
     for origin, group in groups:
         first = next(group := iter(group))
-        trees = (tree for doc in chain([first], group) for tree in trees_of(doc))
-        essay = Essay(source.name, sentences=(Sentence(*pair) for pair in enumerate(trees, 1)))
+        marked = (zip(trees_of(d), _marks(d.user_data.get(MARKS))) for d in chain([first], group))
+        numbered = enumerate(chain.from_iterable(marked), 1)
+        essay = Essay(source.name, sentences=(Sentence(n, t, **m) for n, (t, m) in numbered))
         if origin is not None:
             file, row = origin
-            fields = {k: v for k, v in first.user_data.items() if k != ORIGIN}
+            fields = {k: v for k, v in first.user_data.items() if k not in (ORIGIN, MARKS)}
             if file is None:  # a record of `corpus` has its text among its fields
-                fields = {k: v for k, v in fields.items() if v != first.text}
+                text = fields.pop(WRITTEN, None)
+                fields = {k: v for k, v in fields.items() if k != text and v != first.text}
             fields = fields if file is None else rows.with_field(fields, "source", file)
             essay = replace(essay, row=row, fields=fields)
         yield essay

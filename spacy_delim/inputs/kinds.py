@@ -1,15 +1,18 @@
 """What a file is. It is a kind that is read, or else it is refused by name."""
 
-import csv
 import re
 from collections.abc import Sequence
 from enum import Enum
+from itertools import islice
 
-from ..errors import InputError
+from ..errors import InputError, OwnOutputError
 from ..files import Source
 from ..trees.brackets import share_of_trees
 from ..trees.other_formats import other_format
 from ..trees.reader import TREE_SUFFIXES
+from .delimited import Dialect, csv_cells, dialect_of
+from .markup import HTML, SUFFIXES, markup_of, read_markup
+from .prose import is_prose
 
 
 class Kind(Enum):
@@ -21,7 +24,6 @@ class Kind(Enum):
     JSON_LINES = "JSON lines"
 
 
-DELIMITERS = ",;\t|"
 _AS_TEXT = "; to parse it as it stands, give --input text"
 _SIGNATURES = {
     rb"%PDF-": "a PDF file; save it as .docx or .txt",
@@ -34,15 +36,18 @@ _SIGNATURES = {
 }
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
 _OPENINGS = {
-    r"(?i)<(\?xml|!doctype|svg|html|head|body|p|div|h1|tei|doc)\b[^>]*>": "HTML, XML or SVG",
-    r"\\(begin\{|documentclass)": "LaTeX",
-    r"[^\t\n]+:\d+\t": "the output of `search`",
-    r"# .+:\d+\n +1  ": "the output of `trace`",
-    r"=== Summary ===": "the output of `score`",
-    r"\|.*\|\n\|[-:| ]+\n": "a Markdown table",
+    r"(?is)(<!--((?!-->).)*-->\s*)*<(\?xml|!doctype|svg|tei|doc)\b[^>]*>": "XML or SVG",
+    r"(?s).*\\(documentclass|usepackage|begin|(sub)*section|chapter|title|cite[pt]?|emph|textbf"
+    r"|textit|ref|label|footnote)\*?[{\[]": "LaTeX",
     r'\{\s*"[^"\n]*"\s*:|\[\s*(\{\s*"|\[|"[^"\n]*"\s*[,\]])': "JSON, but not one object to a line",
 }
-_COLUMN_NAME = re.compile(r"[^.!?]{0,30}")
+_OUR_OUTPUTS = {
+    r"[^\t\n]*(\.\w+|>)(:\d+)+\t|[^\t\n]+:\d+\t\(": "the output of `search`",
+    r"# .+:\d+\n +1  ": "the output of `trace`",
+    r"=== Summary ===": "the output of `score`",
+    r'<!doctype html>\n.*href="data:,"><title>': "a page of `draw` or `trace`",
+}
+_COLUMN_NAME = re.compile(r"[^.!?:]{1,30}")
 
 
 def binary_kind(source: Source, start: bytes) -> Kind | None:
@@ -62,50 +67,56 @@ def binary_kind(source: Source, start: bytes) -> Kind | None:
 def text_kind(source: Source, head: Sequence[str], form: str | None, text_field: str) -> Kind:
     """`head` holds the first lines. A `form` from the user says how to take any plain file."""
     start = "\n".join(head).lstrip()
-    if len(_CONTROL.findall(start)) > len(start) / 50:
+    if len(_CONTROL.findall(start.replace("\0\n", "").rstrip("\0"))) > len(start) / 50:
         raise InputError(source.name, None, "it is a binary file, not text")
     if source.suffix in (".csv", ".tsv"):
         return Kind.TABLE
     if source.suffix in (".jsonl", ".ndjson"):
+        if re.match(r"\[\s*\{", start):
+            raise InputError(source.name, None, "it is a JSON array; write one object to a line")
         return Kind.JSON_LINES
     if form is not None:
         return Kind.TREES if form == "trees" else Kind.TEXT
+    for opening, name in _OUR_OUTPUTS.items():
+        if re.match(opening, start) and source.suffix not in TREE_SUFFIXES:
+            raise OwnOutputError(source.name, None, f"it is {name}")
+    if source.suffix in SUFFIXES or markup_of(start) == HTML:
+        return Kind.TEXT
     share = share_of_trees(head)
-    if source.suffix in TREE_SUFFIXES or share >= 0.5 and not re.match(r"[^\t\n]+:\d+\t", start):
+    if source.suffix in TREE_SUFFIXES or share >= 0.5:
         return Kind.TREES
     if re.match(r'\{\s*"[^\n]*(\}\s*(\n|$)|$)', start):
         return Kind.JSON_LINES
-    for opening, name in _OPENINGS.items():
-        if re.match(opening, start):
-            raise InputError(source.name, None, f"it is {name}{_AS_TEXT}")
-    if _has_header(start, text_field):
+    dialect = dialect_of(head, text_field)
+    if (
+        dialect.has_column
+        and dialect.width > 1
+        and (not dialect.spaced or _is_table(head, dialect))
+    ):
         return Kind.TABLE
-    if format_name := other_format(head):
-        raise InputError(source.name, None, f"it is {format_name}, which is not read{_AS_TEXT}")
-    if _has_columns(start):
+    names = (name for opening, name in _OPENINGS.items() if re.match(opening, start))
+    if other := "LaTeX" if source.suffix == ".tex" else next(names, None) or other_format(head):
+        raise InputError(source.name, None, f"it is {other}, which is not read{_AS_TEXT}")
+    if not dialect.spaced and _is_table(head, dialect):
         return Kind.TABLE
     if share > 0.25:
         raise InputError(source.name, None, "it mixes trees and text; give --input trees or text")
+    markup = markup_of(start)
+    if not is_prose(read_markup(start, markup).prose if markup else start):
+        cause = "it is neither prose nor Penn brackets such as (NP (DT a) (NN dog))"
+        raise InputError(source.name, None, cause + _AS_TEXT)
     return Kind.TEXT
 
 
-def _has_header(start: str, text_field: str) -> bool:
-    first = start.partition("\n")[0]
-    cells = (next(csv.reader([first], delimiter=delimiter), []) for delimiter in DELIMITERS)
-    return any(len(row) > 1 and text_field in row and _are_names(row) for row in cells)
+def _is_table(head: Sequence[str], dialect: Dialect) -> bool:
+    """Names, and under them rows of as many cells. The last row may be cut off."""
+    rows = csv_cells("", filter(str.strip, head), dialect)
+    header, *others = [row for row in islice(rows, 20) if isinstance(row, list)] or [[]]
+    has_names = len(header) > 1 and all(map(_COLUMN_NAME.fullmatch, header))
+    whole = [row for row in others if len(row) == len(header) and _is_tight(row)]
+    return has_names and len(whole) >= max(len(others) - 1, 2)
 
 
-def _are_names(row: list[str]) -> bool:
-    return all(_COLUMN_NAME.fullmatch(cell) and not cell.startswith(" ") for cell in row)
-
-
-def _has_columns(start: str) -> bool:
-    """Names, and under them rows of as many cells."""
-    for delimiter in DELIMITERS:
-        header, *rows = [*filter(None, csv.reader(start.splitlines(True), delimiter=delimiter))][
-            :20
-        ] or [[]]
-        has_names = len(header) > 1 and all(header) and _are_names(header)
-        if has_names and rows and all(len(row) == len(header) for row in rows[:-1] or rows):
-            return True
-    return False
+def _is_tight(row: list[str]) -> bool:
+    """Unlike an indented paragraph, or a sentence with a comma."""
+    return bool(row[0]) and not any(cell.startswith(" ") for cell in row)

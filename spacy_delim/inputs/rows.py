@@ -1,20 +1,31 @@
 """Files with one essay to a row: CSV, a workbook's sheets, and JSON lines."""
 
-import csv
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
-from ..errors import InputError
-from ..lines import MAX_LINE_CHARACTERS, checked_lines, decoding_fault
+from ..errors import InputError, OwnOutputError
+from ..lines import decoding_fault
 from . import exact_json
-from .kinds import DELIMITERS
 
 Note = Callable[[str], None]
 _TITLE_ROWS = 20  # that may stand above a header
-# Columns of which the tables that this package writes have at least one, after `file`.
-_OUR_COLUMNS = {"MLS", "match", "sentence"}
+Top = Sequence[tuple[int, list[Any]]]  # the first rows that are filled, with their numbers
+UNCOMPUTED = "a formula with no stored value; open the file in a spreadsheet, and save it again"
+# Each table that this package writes has one of these sets of columns, after `file`.
+_OUR_COLUMNS = [
+    {"MLS", "MLT"},
+    {"left", "match", "right"},
+    {"sentence", "label", "text"},
+    {"sentence", "brackets"},
+    {"matches", "per_1000_words"},
+    {"parent", "children", "count"},
+]
+_CODEBOOK = re.compile(r"(?i)code ?book|read ?me|legend|dictionary|variables")
+_DATUM = re.compile(r"(?s)[-\d.,:/ ]+|.*[.!]")
+_ERROR_VALUE = re.compile(r"#(N/A|(NAME|BLOCKED)\?|[A-Z/0_]{3,12}!)|Err:\d{3}")
 
 
 class Row(NamedTuple):
@@ -57,57 +68,28 @@ def holds_trees(key: str, value: Any) -> bool:
     return key == "tree" and isinstance(value, dict) and {"label", "start_char"} <= value.keys()
 
 
-def csv_rows(
-    name: str,
-    head: Sequence[str],
-    lines: Iterable[str],
-    text_field: str,
-    encoding: str | None,
-    note: Note,
-) -> Iterator[Row | InputError]:
-    csv.field_size_limit(MAX_LINE_CHARACTERS)
-
-    def fit(delimiter: str) -> tuple[bool, int, int]:
-        """The right delimiter finds the column, then the most columns, then the fewest cells."""
-        rows = list(csv.reader((f"{line}\n" for line in head), delimiter=delimiter))
-        found = [row for row in rows[:_TITLE_ROWS] if _text_columns(row, text_field)]
-        return bool(found), len((found or rows or [[]])[0]), -sum(map(len, rows))
-
-    def cells() -> Iterator[list[str]]:
-        ended = (f"{line}\n" for line in checked_lines(lines, name, encoding))
-        delimiter, start = max(DELIMITERS, key=fit), 1
-        spaced = any(0 < line.count(delimiter) == line.count(f"{delimiter} ") for line in head[:1])
-        reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=spaced, strict=True)
-        try:
-            for row in reader:
-                if start > 1 or not "".join(row).startswith("sep="):  # a line that Excel hides
-                    yield row
-                start = reader.line_num + 1
-        except csv.Error as error:
-            cause = f"a quote in this row is not closed or doubled as CSV needs ({error})"
-            raise InputError(name, start, cause) from None
-
-    return table_rows(name, cells(), text_field, note)
-
-
 def sheet_rows(
     name: str, sheets: dict[str, Sheet], text_field: str, note: Note
 ) -> Iterator[Row | InputError]:
     """Of every sheet that has the column. If there are several, each row says which is its own."""
-    filled = {title: s.rows for title, s in sheets.items() if any(map(_is_filled, s.rows))}
-    wanted = [
-        t
-        for t, rows in filled.items()
-        if any(_text_columns(r, text_field) for r in rows[:_TITLE_ROWS])
-    ]
-    for title in filled.keys() - wanted if wanted else ():
-        note(f"{name}: the sheet {title!r} is left out, since it has no column {text_field!r}")
-    for title in wanted or list(filled or sheets)[:1]:
-        for row in table_rows(
-            name, iter(sheets[title].rows), text_field, note, sheets[title].columns
-        ):
+    tops = {t: list(islice(_filled(s.rows), _TITLE_ROWS)) for t, s in sheets.items()}
+    tops = {title: top for title, top in tops.items() if top}
+    having = [title for title, top in tops.items() if _header_among(top, text_field) is not None]
+    wanted = [title for title in having if not _CODEBOOK.search(title)] or having
+    if not wanted and len(tops) > 1:
+        known = "; ".join(f"{title!r} has {_names_in(top)}" for title, top in tops.items())
+        cause = f"no sheet has a column {text_field!r}; name one with --text-field: {known}"
+        raise InputError(name, None, cause)
+    for title in (title for title in tops if wanted and title not in wanted):
+        why = "it describes the data" if title in having else f"it has no column {text_field!r}"
+        note(f"{name}: the sheet {title!r} is left out, since {why}")
+    for title in wanted or list(tops or sheets)[:1]:
+        rows, columns = sheets[title]
+        for row in table_rows(name, rows, text_field, note, columns):
             if len(wanted) > 1 and isinstance(row, Row):
                 row = row._replace(fields=with_field(row.fields, "sheet", title))
+            elif len(wanted) > 1 and isinstance(row, InputError):
+                row = InputError(name, None, f"sheet {title!r}, {row.cause}")
             yield row
 
 
@@ -121,54 +103,104 @@ def _free_key(fields: dict[str, Any], key: str) -> str:
     return key
 
 
-def _is_filled(row: Sequence[Any]) -> bool:
-    return any(str(cell).strip() for cell in row)
+def _filled(rows: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+    numbered = enumerate(rows, 1)
+    return ((n, row) for n, row in numbered if isinstance(row, InputError) or any(_names(row)))
+
+
+def _names(row: Sequence[Any]) -> list[str]:
+    return [str(cell).strip() for cell in row]
+
+
+def _names_in(top: Top) -> str:
+    widest = max((_names(row) for _, row in top[:3]), key=lambda row: sum(map(bool, row)))
+    return ", ".join(repr(cell[:30]) for cell in widest[:12])
 
 
 def _text_columns(row: Sequence[Any], text_field: str) -> list[int]:
     exact = [i for i, cell in enumerate(row) if cell == text_field]
-    return exact or [i for i, c in enumerate(row) if str(c).strip().lower() == text_field.lower()]
+    return exact or [i for i, cell in enumerate(_names(row)) if cell.lower() == text_field.lower()]
 
 
-def _header(
-    name: str, rows: Iterator[tuple[int, list[Any]]], text_field: str, note: Note
-) -> tuple[list[str], int]:
-    above: list[Any] = []
-    for number, row in islice(rows, _TITLE_ROWS):
-        names = [str(cell).strip() for cell in row]
-        if names[0] == "file" and _OUR_COLUMNS.intersection(names) and not above:
-            raise InputError(
-                name, None, "it is a table that spacy-delim wrote, and holds no essays"
-            )
-        if columns := _text_columns(row, text_field):
-            if len(columns) > 1:
-                raise InputError(name, number, f"two columns are called {text_field!r}")
-            for title in above:
-                note(f"{name}: {' '.join(title).strip()[:60]!r}, above the header, is passed over")
-            return names, columns[0]
-        above.append(names)
-    known = ", ".join(repr(cell[:30]) for cell in max(above[:3], key=len, default=[])[:12])
-    cause = f"it is a table with no column {text_field!r}; name one with --text-field: {known}"
-    raise InputError(name, None, cause if above else "the file is empty")
+def _header_among(top: Top, text_field: str) -> int | None:
+    """The first row that names the column, unless a row above it has named that column already."""
+    at = next((i for i, (_, row) in enumerate(top) if _text_columns(row, text_field)), None)
+    if at is None:
+        return None
+    number, row = top[at]
+    column, names = _text_columns(row, text_field)[0], [*filter(None, _names(row))]
+    has_data = any(map(_DATUM.fullmatch, names))
+    for i, (above_number, above) in enumerate(top[:at]):
+        cells = _names(above)
+        is_header = any(cells[column:][:1]) and sum(map(bool, cells)) >= max(len(names) - 1, 2)
+        is_set_apart = number - above_number > at - i  # by an empty row, as an export's details are
+        if is_header and (has_data or not is_set_apart):
+            return None
+    return at
+
+
+def _header(name: str, top: Top, text_field: str, note: Note) -> int:
+    if not top:
+        raise InputError(name, None, "the file is empty")
+    if any(_names(top[0][1])[0] == "file" and own <= {*top[0][1]} for own in _OUR_COLUMNS):
+        raise OwnOutputError(name, None, "it is a table that spacy-delim wrote")
+    if (at := _header_among(top, text_field)) is None:
+        cause = f"it is a table with no column {text_field!r}; name one with --text-field"
+        raise InputError(name, None, f"{cause}: {_names_in(top)}")
+    if len(_text_columns(top[at][1], text_field)) > 1:
+        raise InputError(name, top[at][0], f"two columns are called {text_field!r}")
+    for _, title in top[:at]:
+        note(f"{name}: {' '.join(_names(title)).strip()[:60]!r}, above the header, is passed over")
+    return at
 
 
 def table_rows(
-    name: str, cells: Iterator[list[Any]], text_field: str, note: Note, columns: Sequence[int] = ()
+    name: str,
+    cells: Iterable[list[Any] | InputError],
+    text_field: str,
+    note: Note,
+    columns: Sequence[int] = (),
 ) -> Iterator[Row | InputError]:
-    rows = ((number, row) for number, row in enumerate(cells, 1) if _is_filled(row))
-    header, text_column = _header(name, rows, text_field, note)
+    rows = _filled(cells)
+    start = list(islice(rows, _TITLE_ROWS))
+    top = [(number, row) for number, row in start if not isinstance(row, InputError)]
+    header_number, header = top[_header(name, top, text_field, note)]
+    [text_column], header = _text_columns(header, text_field), _names(header)
     is_empty = True
-    for number, row in rows:
-        is_empty = False
-        if _is_filled(row[len(header) :]):
-            cause = f"row {number} has {len(row)} cells, and the header {len(header)}"
-            yield InputError(name, None, f"{cause}; a cell that holds a delimiter needs quotes")
+    for number, row in chain(((n, row) for n, row in start if n > header_number), rows):
+        if not isinstance(row, InputError) and _folded(row) == _folded(header):
+            note(f"{name}: row {number} repeats the header, and is passed over")
             continue
-        fields: dict[str, Any] = {}
-        for i, (key, cell) in enumerate(zip(header, chain(row, repeat("")))):
-            if key or cell != "":
-                key = _free_key(fields, key or f"column_{columns[i] if columns else i + 1}")
-                fields[key] = str(cell) if i == text_column else cell
-        yield Row(number, fields, header[text_column])
+        is_empty = False
+        if isinstance(row, InputError):
+            yield row
+        elif fault := _fault_of(row, header, text_column):
+            yield InputError(name, None, f"row {number} {fault}")
+        else:
+            fields: dict[str, Any] = {}
+            for i, (key, cell) in enumerate(zip(header, chain(row, repeat("")))):
+                if cell is UNCOMPUTED:
+                    note(f"{name}: row {number} has, under {key!r}, {UNCOMPUTED}")
+                    cell = ""
+                if key or cell != "":
+                    key = _free_key(fields, key or f"column_{columns[i] if columns else i + 1}")
+                    fields[key] = str(cell) if i == text_column else cell
+            yield Row(number, fields, header[text_column])
     if is_empty:
         raise InputError(name, None, "the table has a header but no rows")
+
+
+def _folded(row: Sequence[Any]) -> list[str]:
+    return sorted(name.lower() for name in _names(row) if name)
+
+
+def _fault_of(row: list[Any], header: list[str], text_column: int) -> str | None:
+    if any(_names(row[len(header) :])):
+        sizes = f"has {len(row)} cells, and the header {len(header)}"
+        return f"{sizes}; a cell that holds a delimiter needs quotes"
+    essay = row[text_column] if text_column < len(row) else ""
+    if essay is UNCOMPUTED:
+        return f"has, for its essay, {UNCOMPUTED}"
+    if _ERROR_VALUE.fullmatch(str(essay).strip()):
+        return f"has the spreadsheet's error {essay} for its essay"
+    return None

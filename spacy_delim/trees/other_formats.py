@@ -1,4 +1,4 @@
-"""Treebank formats that are not read, and that must not pass for prose."""
+"""The names of treebank formats that are not read."""
 
 import re
 from collections.abc import Sequence
@@ -11,13 +11,20 @@ _FORMATS = {
     "trees in square brackets": (
         r"\s*\[\.?[\w{}$'’-]+\s*(\[.*|[^\[\]()]*\][\s\]]*\[.*|\S+\s*\]\s*\][\s\]]*|)"
     ),
+    "Sinica Treebank format": r"(#\S+ )?\w+\((\w+:)+.*\)#.*",
     "tagged words in columns": r"\S+\t+[A-Z$.,:`'-]{1,7}(\t\S+)*",
 }
 
 
 def other_format(head: Sequence[str]) -> str | None:
     """The name of the format that most of a file's first lines are in."""
-    lines = [line[:500] for line in head if line.strip() and not re.match(r"#(?![A-Z5])|%%", line)]
+    lines = [
+        line[:500]
+        for line in head
+        if line.strip() and not re.match(r"#(?![A-Z]|\d+[:\s])|%%", line)
+    ]
+    if any(re.match(r"\s*:\w+ \(\w", line) for line in lines[:3]):
+        return "CGEL or PENMAN notation"
     if any(line.lstrip().startswith("(") for line in lines[:3]):
         return None
     for name, typical in _FORMATS.items():

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..errors import EncodingError, InputError
 from ..files import PathLike, Source, find_files
 from ..lines import decoding_fault, read_lines
 from .brackets import BracketError, parse_brackets, share_of_trees, split_records
@@ -40,7 +40,10 @@ def peek(lines: Iterable[str]) -> tuple[list[str], Iterator[str]]:
 def holds_trees(source: Source, encoding: str | None) -> bool:
     if source.suffix in TREE_SUFFIXES:
         return True
-    return share_of_trees(peek(read_lines(source, encoding))[0]) >= 0.5
+    try:
+        return share_of_trees(peek(read_lines(source, encoding))[0]) >= 0.5
+    except EncodingError:  # brackets show in any encoding, and trees are then refused for theirs
+        return share_of_trees(peek(read_lines(source, "latin-1"))[0]) >= 0.5
 
 
 class PassedOver:
@@ -111,8 +114,11 @@ class TreeReader(Iterator[Tree]):
             for file in files:
                 if file.in_folder and not holds_trees(file, self._encoding):
                     self.ignored_files.append(file.path)
-                else:
+                    continue
+                try:
                     yield from self.read_file(file.name, read_lines(file, self._encoding))
+                except EncodingError as error:
+                    self._refuse(error)
             if len(self.ignored_files) - ignored_before == len(files):
                 raise InputError(str(source), None, "no file in the folder holds bracketed trees")
 

@@ -115,6 +115,20 @@ def test_essays_give_a_table_a_plot_phrases_and_a_download(page, scratch):
     assert not [path for path in scratch.rglob("*") if path.is_file()]
 
 
+def test_headings_and_other_languages_are_left_out_until_they_are_asked_for(page):
+    german = "Viele Schüler glauben, dass Hausaufgaben abgeschafft werden sollten."
+    add(page, a_md="# The weather\n\nIt rains.", b_txt=german)
+    expect(page.locator("#messages")).to_contain_text("a.md: words left out: 2 in headings")
+    expect(page.locator("#messages")).to_contain_text("German, not English; “Any language”")
+    words = page.locator("#measures tbody td:nth-child(2)")
+    expect(words).to_have_text(["2"])
+    page.locator("#measuring").get_by_label("Headings, tables and code").check()
+    expect(words).to_have_text(["4"])
+    page.get_by_label("Any language").check()
+    add(page, b_txt=german)
+    expect(words).to_have_text(["4", "8"])
+
+
 def test_a_long_upload_shows_progress_and_can_be_cancelled(page):
     add(page, a_txt="It rains.", b_txt=(ROOT / "assets" / "sample.txt").read_text() * 500)
     expect(page.locator("#status")).to_have_text(re.compile(r"1 essay, [\d,]{3,} tokens"))

@@ -110,7 +110,8 @@ def test_measure_gives_a_row_for_each_sound_file(cli, tmp_path):
     (tmp_path / "binary.txt").write_bytes(bytes(range(32)))
     status, out, err = cli("measure", ".")
     rows = {row["file"]: row["S"] for row in csv.DictReader(io.StringIO(out))}
-    assert rows == {"'=SUM(A1).txt": "1", "a.txt": "3", "t.mrg": "2"}
+    assert rows == {"'=SUM(A1).txt": "1", "a.txt": "2", "t.mrg": "2"}
+    assert "a.txt: words left out: 2 in headings" in err
     assert status == 1 and "empty.txt: the file is empty" in err and "binary.txt: it is" in err
 
 

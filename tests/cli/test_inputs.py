@@ -88,7 +88,7 @@ def zipped(*names):
         (zipped("word/document.xml"), "damaged"),
         (b'[\n  {"text": "It rains."}\n]', "JSON"),
         (b'{\n  "text": "It rains."\n}', "JSON"),
-        (b"<!DOCTYPE html><p>It rains.</p>", "HTML"),
+        (b"<!-- A note -->\n<?xml version='1.0'?><s>It rains.</s>", "XML"),
         (b"id,essay\n1,It rains.\n2,We stay in.\n", "no column 'text'"),
         (b"t.mrg:1\t(NP (NNS Dogs))\n", "output of `search`"),
     ],
@@ -250,7 +250,7 @@ def test_a_word_document_is_read_as_word_shows_it(cli):
     paragraph._p.extend(docx.oxml.parse_xml(f"<w:p {docx.oxml.ns.nsdecls('w')}>{changes}</w:p>"))
     document.add_table(1, 1).cell(0, 0).text = "It rained."
     document.save("e.docx")
-    rows = table(cli("measure", "e.docx", "--per-sentence"))
+    rows = table(cli("measure", "e.docx", "--per-sentence", "--all-text"))
     assert [row["text"] for row in rows] == ["My summer", "We went home.", "It rained."]
 
 

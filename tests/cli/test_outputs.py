@@ -71,7 +71,11 @@ def test_a_corpus_keeps_function_tags_unasked(cli):
     [
         ("parse e.csv", "conllu", "# sent_id = e.csv:2:1\n"),
         ("parse e.csv", "jsonl", '{"file": "e.csv", "row": 2, "number": 1, "text": "We left'),
-        ("parse e.csv", "TSV", "file\trow\tid\tlevel\tsentence\ttext\tbrackets\tconfidence\r\n"),
+        (
+            "parse e.csv",
+            "TSV",
+            "file\trow\tid\tlevel\tsentence\ttext\tbrackets\tconfidence\tblock\r",
+        ),
         ("parse e.csv", "txt", "(S (NP (PRP We))"),
         ("parse e.csv --format jsonl", "json", '{"file"'),
         ("convert t.mrg", "jsonl", '{"file": "t.mrg", "number": 1, "text": "We left"'),
@@ -141,7 +145,6 @@ def test_a_killed_runs_folder_is_refused_however_it_is_named(cli, monkeypatch):
     [
         ("a.csv", b"id,essay\n1,It rains.\n", "no text was parsed"),
         ("a.jsonl", b'{"text": " "}\n{broken\n', "no text was parsed"),
-        ("a.csv", b'id,text\n1,Go.\n2,"Go" now.\n3,Go.\n', "line 3: a quote"),
         ("a.jsonl.gz", gzip.compress(b'{"text": "Go."}\n' * 9)[:-9], "damaged gzip"),
     ],
 )
@@ -151,6 +154,13 @@ def test_corpus_fails_if_it_parses_nothing_or_loses_the_rest_of_a_file(cli, name
         status, _, err = cli("corpus", name, "out")
         assert status == 1 and message in err.partition("error: ")[2]
     assert cli("measure", "out")[0] == 1
+
+
+def test_in_corpus_a_stray_quote_is_one_bad_record(cli):
+    Path("a.csv").write_text('id,text\n1,Go.\n2,"Go" now.\n3,Go.\n')
+    status, _, err = cli("corpus", "a.csv", "out")
+    assert status == 0 and "line 3: a quote" in err
+    assert [row["id"] for row in measures(cli, "out")] == ["1", "3"]
 
 
 def test_csv_has_one_line_end_where_the_console_would_translate_it(monkeypatch):

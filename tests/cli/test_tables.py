@@ -6,7 +6,7 @@ import pytest
 from support import DOGS, SAID
 
 from spacy_delim.files import Source
-from spacy_delim.inputs import office
+from spacy_delim.inputs import workbooks
 
 CANT = "(S (NP (PRP We)) (VP (MD ca) (RB n't) (VP (VB buy) (NP (NN tea)))) (. .))"
 
@@ -125,7 +125,7 @@ def test_a_workbook_with_a_filled_last_column(cli, tmp_path):
     for place, value in cells.items():
         book.active[place] = value
     book.save(path := tmp_path / "wide.xlsx")
-    [sheet] = office.sheets(Source.of(path), path.open("rb")).values()
+    [sheet] = workbooks.sheets(Source.of(path), path.open("rb"), print).values()
     assert sheet.rows == [["text", "", "last"], [], ["Dogs run.", 0, "x"]]
     [row] = csv.DictReader(io.StringIO(cli("measure", path)[1]))
     assert [row[key] for key in ("row", "column_5", "last", "W")] == ["3", "0", "x", "2"]

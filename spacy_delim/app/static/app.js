@@ -86,6 +86,7 @@ async function upload(file, signal) {
   if (file.size > session.upload) throw new Error(`${file.name}: it is larger than ${session.upload / 1e6} MB`);
   const query = new URLSearchParams(
     { study: session.study, model: $("model").value, name: file.name, text_field: $("text_field").value });
+  if ($("any_language").checked) query.set("any_language", "on");
   const reader = (await send(`upload?${query}`, file, signal)).body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = "", part; !(part = await reader.read()).done;) {
     const lines = (rest + part.value).split("\n");
@@ -141,7 +142,7 @@ async function measure(asked) {
   const { header, rows, total } = measures, first = header.indexOf("W");
   const own = [...asked.patterns.matchAll(/^\s*([^\s=:]+)\s*[=:](?!\s*[\w-]+\s*\/\s*[\w-]+\s*$)/gm)];
   const listable = [...session.counts, ...own.map(match => match[1])];
-  $("results").hidden = !total;
+  $("results").hidden = !session.essays;
   if (total > rows.length) report(`The table and the plot show the first ${rows.length}; a download has all.`, "");
   showTable($("measures"), measures,
     (name, row) => listable.includes(name) && (() => attempt($("measuring"), () => showBehind(name, row))));
