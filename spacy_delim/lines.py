@@ -96,7 +96,8 @@ def _detected(block: bytes) -> str | None:
     fit = from_bytes(
         block,
         # Offered more, the library takes short English for Big5, or for UTF-16 without a mark.
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"] + _UNMARKED * (0 in block),
+        # Only with ASCII among them does it stop at UTF-8 that looks sound.
+        cp_isolation=["ascii", "utf_8", "utf_16", "utf_32", "cp1252"] + _UNMARKED * (0 in block),
         # By samples, or by the letters of a language, it may rank cp1252 above valid UTF-8.
         chunk_size=len(block),
         language_threshold=math.inf,

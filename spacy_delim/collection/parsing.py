@@ -181,7 +181,7 @@ class TextParser:
 
 def _with_headings(doc: "Doc", passage: Passage) -> "Doc":
     """Each heading is one sentence, and each block starts and ends one."""
-    if not passage.blocks:
+    if not (passage.blocks and len(doc)):
         return doc
     from spacy.attrs import IDX, SENT_START
 

@@ -109,12 +109,12 @@ def text_kind(source: Source, head: Sequence[str], form: str | None, text_field:
 
 
 def _is_table(head: Sequence[str], dialect: Dialect) -> bool:
-    """Names, and under them rows of as many cells. The last row may be cut off."""
+    """Names, and under them rows of as many cells. The last of many may be cut off."""
     rows = csv_cells("", filter(str.strip, head), dialect)
     header, *others = [row for row in islice(rows, 20) if isinstance(row, list)] or [[]]
     has_names = len(header) > 1 and all(map(_COLUMN_NAME.fullmatch, header))
     whole = [row for row in others if len(row) == len(header) and _is_tight(row)]
-    return has_names and len(whole) >= max(len(others) - 1, 2)
+    return has_names and len(whole) >= max(len(others) - (len(others) > 10), 2)
 
 
 def _is_tight(row: list[str]) -> bool:

@@ -36,6 +36,11 @@ def test_lines_are_whole_across_blocks(monkeypatch, encoding, given):
     assert list(read_lines(Source.of("a.txt"), given)) == lines
 
 
+def test_greek_letters_in_short_utf_8_are_not_taken_for_cp1252():
+    text = "We found that TGF-β2 binds to its receptor in all of the mutant embryos."
+    assert list(read_lines(Source("a", "a", data=text.encode()))) == [text]
+
+
 def written(tree, leaf, phrase):
     if tree.word:
         return leaf.format(tree.label, tree.word)

@@ -135,6 +135,7 @@ def test_what_a_csv_writer_wrote_reads_back(texts, delimiter, quoting):
     [
         "Anna Lee\t3 May 2024\n\tI like dogs.\n\tCats are fine.\n\tSo are fish.\n",
         "Anna Lee\t3 May 2024\nENG 101\tMr Smith\n\nI like dogs.\n",
+        "Anna Lee\t3 May\nENG 101\tMr Smith\nEssay 1\tDraft\n\nI like dogs.\n",
         "Name:\tAnna\nDate:\tMay\nClass:\tB\nMark:\tA\n",
         "Words, text, and more\nWe came and we saw.\n",
     ],
