@@ -122,7 +122,7 @@ assets:
 
 workflows:
   all: [convert, train, evaluate, package]
-  release: [convert, augment, teacher, sample, label, distil, distil-accurate]
+  release: [convert, augment, teacher, sample, label, distil, distil-accurate, traces]
   demo: [demo-convert, demo-train, demo-evaluate, demo-package]
   paper: [convert, compare]
 
@@ -199,11 +199,19 @@ commands:
     deps: ["configs/en_accurate_distilled.cfg", "corpus/en/taught/teacher.npz"]
     outputs: ["training/bundles/en_accurate_distilled"]
 
+  - name: traces
+    help: "Teach both models empty elements, with their encoders frozen"
+    script:
+      - "python -m spacy_delim traces training/bundles/en_fast_distilled corpus/en/train training/bundles/en_fast_traced"
+      - "python -m spacy_delim traces training/bundles/en_accurate_distilled corpus/en/train training/bundles/en_accurate_traced"
+    deps: ["training/bundles/en_fast_distilled", "training/bundles/en_accurate_distilled", "corpus/en/train"]
+    outputs: ["training/bundles/en_fast_traced", "training/bundles/en_accurate_traced"]
+
   - name: boundaries
     help: "Train the model of sentence boundaries"
     script:
-      - 'python -m spacy_delim boundaries "${vars.treebanks}" "${vars.raw_text}" training/en_sentences.npz'
-    deps: ["${vars.treebanks}", "${vars.raw_text}"]
+      - 'python -m spacy_delim boundaries "${vars.treebanks}" "${vars.raw_text}" training/en_sentences.npz --sampled corpus/en/sampled'
+    deps: ["${vars.treebanks}", "${vars.raw_text}", "corpus/en/sampled"]
     outputs: ["training/en_sentences.npz"]
 
   - name: evaluate

@@ -182,7 +182,7 @@ def read_labels(path: Path | None, functions: bool = True) -> dict | None:
 
     if not path or not Path(path).exists():  # a trained pipeline may be initialized without it
         return None
-    return corpus.read_labels(path) | ({} if functions else {"functions": []})
+    return corpus.read_labels(path) | ({} if functions else {"functions": [], "traces": {}})
 
 
 @registry.augmenters("spacy-delim.english_text.v2")

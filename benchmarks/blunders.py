@@ -9,8 +9,7 @@ from pathlib import Path
 from spacy_delim import Pattern
 from spacy_delim.doc.gold import one_sentence
 from spacy_delim.evaluation.tables import markdown_table
-from spacy_delim.pipeline.loading import load_pipeline
-from spacy_delim.pipeline.tokenization import tokenize
+from spacy_delim.pipeline.loading import load
 
 
 def cases():
@@ -30,9 +29,9 @@ def main():
     args = parser.parse_args()
     table = defaultdict(dict)
     for model in args.models:
-        nlp, verdicts = load_pipeline(model), defaultdict(list)
+        nlp, verdicts = load(model, dependencies=False), defaultdict(list)
         for kind, text, pattern in cases():
-            [tree] = nlp(one_sentence(tokenize(nlp, text)))._.trees
+            [tree] = nlp(one_sentence(nlp.make_doc(text)))._.trees
             verdicts[kind].append(is_right := bool(pattern.findall(tree)))
             if args.show and not is_right:
                 print(f"{model}, {kind}: {tree}", file=sys.stderr)

@@ -6,12 +6,11 @@ import time
 from pathlib import Path
 
 import numpy
-import spacy
 from speed import spread
 
 from spacy_delim.corpora.passages import conllu_passages, score_boundaries, treebank_passages
-from spacy_delim.ml import boundaries, encoder
-from spacy_delim.pipeline.loading import load_pipeline, parser_of
+from spacy_delim.ml import boundaries
+from spacy_delim.pipeline.loading import load, parser_of
 from spacy_delim.pipeline.segmentation import Text, sentence_lengths
 
 
@@ -31,10 +30,10 @@ def main():
         )
     sets = {"ewt": list(conllu_passages(args.treebanks / "ewt" / "en_ewt-ud-dev.conllu"))}
     sets |= {n: list(treebank_passages(args.treebanks, n, "dev")) for n in ("masc", "craft")}
-    blank = spacy.blank("en")
+    nlp = load(dependencies=False)
 
     def find(text):
-        doc, start = blank(text), 0
+        doc, start = nlp.make_doc(text), 0
         for length in segment([doc])[0]:
             yield doc[start].idx
             start += length
@@ -43,22 +42,21 @@ def main():
         c = score_boundaries(passages, find)
         print(f"{name}: {c.gold:,} boundaries, P {c.precision:.1%} R {c.recall:.1%} F1 {c.f1:.1%}")
 
-    nlp, texts = load_pipeline("en_fast"), [passage.text for passage in sets["masc"]]
+    texts = [passage.text for passage in sets["masc"]]
     nlp("Warm up.")
 
     def seconds(job):
         docs = list(map(nlp.make_doc, texts))
         # Neither job may profit from words that the other has met, or pay for its garbage.
-        boundaries._describe.cache_clear()
+        boundaries._describe.__self__.clear()
         boundaries._edges_row.cache_clear()
-        encoder._describer.cache_clear()
-        engine.describe = encoder._describer(layer.attrs["piece_vocabulary"], layer.attrs["rows"])
+        engine.describe.__self__.clear()
         gc.collect()
         started = time.process_time()
         job(docs)
         return time.process_time() - started
 
-    engine = (layer := parser_of(nlp)._network.core.get_ref("tok2vec")).engine
+    engine = parser_of(nlp)._network.core.get_ref("tok2vec").engine
     shares = [100 * seconds(segment) / seconds(lambda d: list(nlp.pipe(d))) for _ in range(7)]
     print(f"share of en_fast's time (%): {spread(shares)}")
 

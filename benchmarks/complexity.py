@@ -11,7 +11,7 @@ from spacy_delim.corpora.treebanks import masc
 from spacy_delim.english.complexity import INDICES
 from spacy_delim.english.fine import DEFINITIONS as FINE
 from spacy_delim.evaluation.tables import markdown_table
-from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.pipeline.loading import load
 from spacy_delim.training.evaluate import as_typed
 
 
@@ -27,7 +27,7 @@ def typed(tree):
 
 
 def agreement(model, documents, gold):
-    nlp = load_pipeline(model)
+    nlp = load(model, dependencies=False)
     parsed = [figures(nlp.pipe(map(typed, trees))) for trees in documents]
     for name in gold[0][1]:
         if all(row.get(name, 0) is None for row, _ in parsed):

@@ -14,7 +14,7 @@ from spacy_delim.corpora.treebanks import craft
 from spacy_delim.doc.gold import one_sentence
 from spacy_delim.evaluation.tables import markdown_table
 from spacy_delim.pipeline.dependencies import DelimiterDependencies
-from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.pipeline.loading import load
 
 
 def read_gold(folder):
@@ -63,7 +63,7 @@ def main():
         doc._.trees = [tree]
     rows = {"gold trees": attachment(map(derive, docs), sentences)}
     for name in args.models:
-        nlp = load_pipeline(name)
+        nlp = load(name, dependencies=False)
         rows[name] = attachment(map(derive, nlp.pipe(unparsed(nlp))), sentences)
         if name == args.models[0]:
             texts = [" ".join(t.text for t in trees[i : i + 10]) for i in range(0, len(trees), 10)]

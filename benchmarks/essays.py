@@ -12,7 +12,7 @@ from speed import spread
 
 from spacy_delim.cli import main as command
 from spacy_delim.corpora.stored import read_corpus_trees
-from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.pipeline.loading import load
 
 
 def essays(corpus, n_essays, n_words=300):
@@ -38,7 +38,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     texts = list(essays(args.corpus, args.essays))
-    load_pipeline(args.model)(texts[0])  # compiling is no part of either
+    load(args.model, dependencies=False)(texts[0])  # compiling is no part of either
     ratios = {"measure": [], "measure --fine": []}
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder, "essays.csv")
@@ -46,7 +46,9 @@ def main():
             csv.writer(stream).writerows([("id", "text"), *enumerate(texts)])
         arguments = [str(table), "--model", args.model, "-o", f"{folder}/out.csv"]
         for _ in range(args.rounds):
-            parsing = seconds(lambda: sum(map(len, load_pipeline(args.model).pipe(texts))))
+            parsing = seconds(
+                lambda: sum(map(len, load(args.model, dependencies=False).pipe(texts)))
+            )
             print(f"parsing: {parsing:.1f} s")
             for name, own in ratios.items():
                 own.append(seconds(partial(command, name.split() + arguments)) / parsing)

@@ -17,7 +17,7 @@ from spacy.tokens import Doc
 import spacy_delim
 from spacy_delim.evaluation.tables import markdown_table
 from spacy_delim.pieces import pieces
-from spacy_delim.pipeline.loading import load_pipeline, parser_of
+from spacy_delim.pipeline.loading import load, parser_of
 
 SHORT, PATTERN = " ".join(SENTENCE), "NP < (PP < NP)"
 COMMAND = [sys.executable, "-m", "spacy_delim"]
@@ -72,7 +72,7 @@ def python_features(nlp):
 
 def through_python(text):
     """Each feature gets a Doc that no other has looked at."""
-    nlp, seconds = load_pipeline("en_fast"), Counter()
+    nlp, seconds = load("en_fast", dependencies=False), Counter()
     features = python_features(nlp)
     for job in features.values():
         job(nlp(SHORT))

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy_delim import Pattern, Tree, measure, roles
 from spacy_delim.corpora.stored import read_corpus_trees
 from spacy_delim.doc.gold import one_sentence
-from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.pipeline.loading import load
 
 
 def cost(job, size):
@@ -32,7 +32,7 @@ def main():
     parser.add_argument("--words", type=int, default=1_000_000, help="how many to stream")
     args = parser.parse_args()
     sentences = [" ".join(tree.words) for tree in read_corpus_trees(args.corpus)]
-    nlp, n_words = load_pipeline(args.model), 0
+    nlp, n_words = load(args.model, dependencies=False), 0
     for doc in nlp.pipe(cycle(sentences)):
         n_words += sum(len(tree.words) for tree in doc._.trees if tree)
         if n_words >= args.words:

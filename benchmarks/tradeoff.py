@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 
 from spacy_delim.corpora.stored import read_sentences
 from spacy_delim.evaluation.tables import markdown_table
-from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.pipeline.loading import load
 from spacy_delim.pipeline.scoring import TreeScorer
 from spacy_delim.training.evaluate import parse_and_time, report
 
@@ -20,7 +20,7 @@ PEERS = {"stanza": "Stanza", "supar": "SuPar", "en_core_web_sm": "en_core_web_sm
 
 
 def measure(model, width, gold):
-    nlp = load_pipeline(model, width)
+    nlp = load(model, beam_width=width, dependencies=False)
     parse_and_time(nlp, gold)  # or the first width alone would meet each word as a new one
     parses, speed = parse_and_time(nlp, gold)
     f1 = report(gold, parses, TreeScorer().params)["scores"]["f1"]

@@ -7,7 +7,7 @@ from spacy_delim.collection.study import is_unsure
 from spacy_delim.corpora.stored import read_sentences
 from spacy_delim.evaluation.brackets import Counts, judge
 from spacy_delim.evaluation.params import COLLINS
-from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.pipeline.loading import load
 from spacy_delim.training.evaluate import parse_gold_tokens
 
 
@@ -16,7 +16,7 @@ def main():
     parser.add_argument("corpus", help="such as corpus/en/dev/masc.spacy")
     parser.add_argument("--model", default="en_fast")
     args = parser.parse_args()
-    nlp = load_pipeline(args.model)
+    nlp = load(args.model, dependencies=False)
     gold = list(read_sentences(args.corpus, nlp.vocab))
     sentences, brackets = Counter(), defaultdict(Counts)
     for (words, wanted), found in zip(gold, parse_gold_tokens(nlp, gold)):

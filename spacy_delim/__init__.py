@@ -7,9 +7,12 @@ from .english.clauses import clauses, split_clauses
 from .english.complexity import counted, measure
 from .english.coordination import conjuncts
 from .english.roles import roles
+from .english.simplifying import simplify
 from .errors import DelimError, InputError, NonConstituentError, NotParsedError, PatternError
+from .query.chunks import chunks
 from .query.pattern import Pattern
 from .query.phrases import covering, phrases
+from .query.rewriting import Rewrite
 from .transitions import get_system
 from .trees.glossary import explain
 from .trees.heads import HeadRules
@@ -30,7 +33,9 @@ __all__ = [
     "NotParsedError",
     "Pattern",
     "PatternError",
+    "Rewrite",
     "Tree",
+    "chunks",
     "clauses",
     "conjuncts",
     "counted",
@@ -42,6 +47,7 @@ __all__ = [
     "phrases",
     "read_trees",
     "roles",
+    "simplify",
     "split_clauses",
 ]
 

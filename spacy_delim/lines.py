@@ -19,6 +19,7 @@ MAX_LINE_CHARACTERS = 100_000_000
 _BLOCK = 1 << 24  # bytes whose encoding is judged together
 _LINE_END = re.compile(r"\r{0,2}\n|\r")
 _UNMARKED = ["utf_16_le", "utf_16_be"]
+_UTF_8_SEQUENCE = re.compile(rb"[\xc2-\xf4](?:(?<=[\xc2-\xd1])|[\x80-\xbf])[\x80-\xbf]")
 _UNKNOWN = (
     "it is binary, or text that is not Unicode or cp1252 throughout; give its encoding with "
     "--encoding, which also names the line of a stray byte"
@@ -93,12 +94,13 @@ def _decoder(encoding: str | None) -> Callable[[bytes], str | None]:
 
 
 def _detected(block: bytes) -> str | None:
+    # The library ranks cp1252 above the UTF-8 of "5 µm.", and takes a stray byte for cp1252.
+    legacy = ["cp1252"] * (not _UTF_8_SEQUENCE.search(block)) + _UNMARKED * (0 in block)
     fit = from_bytes(
         block,
         # Offered more, the library takes short English for Big5, or for UTF-16 without a mark.
         # Only with ASCII among them does it stop at UTF-8 that looks sound.
-        cp_isolation=["ascii", "utf_8", "utf_16", "utf_32", "cp1252"] + _UNMARKED * (0 in block),
-        # By samples, or by the letters of a language, it may rank cp1252 above valid UTF-8.
+        cp_isolation=["ascii", "utf_8", "utf_16", "utf_32", *legacy],
         chunk_size=len(block),
         language_threshold=math.inf,
         preemptive_behaviour=False,

@@ -9,7 +9,7 @@ from typing import Any
 
 from .errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST, ERROR_LOG = ".manifest.json", ".errors.log"
 SUFFIXES = {"jsonl": ".jsonl", "brackets": ".mrg", "docbin": ".spacy"}  # of each format's shards
 

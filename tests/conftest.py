@@ -28,18 +28,18 @@ def treebanks():
 
 @pytest.fixture(scope="session")
 def nlp():
-    from spacy_delim.pipeline.loading import load_pipeline
+    from spacy_delim.pipeline.loading import load
 
-    return load_pipeline("en_fast")
+    return load("en_fast", dependencies=False)
 
 
 @pytest.fixture(scope="session", params=["en_fast", "en_accurate"])
 def either_nlp(request, nlp):
-    from spacy_delim.pipeline.loading import load_pipeline
+    from spacy_delim.pipeline.loading import load
 
     if request.param == "en_fast":
         return nlp
-    return load_pipeline(request.param)
+    return load(request.param, dependencies=False)
 
 
 @pytest.fixture(scope="session")

@@ -27,7 +27,7 @@ from ..inputs.essays import Essay, Sentence
 from ..inputs.exact_json import json_line
 from ..ml.bundled import bundled_names
 from ..pipeline.loading import parser_of
-from ..query.pattern import Pattern, hint_for
+from ..query.pattern import Pattern
 from ..transitions import get_system
 from ..trees.layout import Style, lay_out
 from ..trees.tree import Tree
@@ -76,7 +76,7 @@ class Page:
             essays = self._parsers[asked["model"]].parse([Essay("").with_text(asked["text"])])
             found = [s for essay in essays for s in essay.sentences]  # type: ignore[union-attr]
         return [
-            {"html": _section(s.tree, _place(s), asked), "tree": s.tree.to_dict(functions=True)}
+            {"html": _section(s.tree, _place(s), asked), "tree": s.tree.to_dict(traces=True)}
             for s in found
             if s.tree is not None
         ]
@@ -113,11 +113,7 @@ class Page:
                 "\ufeff" + stream.getvalue(), media_type="text/csv"
             )  # the mark is for Excel
         header, *rows = table.rows()
-        hint = hint_for(asked.get("pattern", ""), functions=bool(asked.get("functions")), raw=False)
-        hint = hint and hint.replace("--functions", "“Function tags”").replace(
-            "--raw", "the commands"
-        )
-        return {"header": header, "rows": rows[:_MAX_SHOWN], "total": len(rows), "hint": hint}
+        return {"header": header, "rows": rows[:_MAX_SHOWN], "total": len(rows)}
 
     async def upload(self, request: Request) -> Response:
         asked, data = request.query_params, await _body(request)
@@ -163,7 +159,7 @@ def _style(tree: Tree, asked: dict[str, Any]) -> Style:
         if roofs
         else (),
         tags=not asked.get("no_tags"),
-        **{key: bool(asked.get(key)) for key in ("functions", "baseline", "monochrome")},
+        **{key: bool(asked.get(key)) for key in ("functions", "traces", "baseline", "monochrome")},
     )
 
 

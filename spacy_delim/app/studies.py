@@ -7,6 +7,7 @@ from typing import Any
 
 from ..collection import study
 from ..collection.parsing import TextParser
+from ..collection.patterns import StudyPattern
 from ..collection.selection import Selection
 from ..collection.tables import Table
 from ..collection.tallies import Frequencies, Rules
@@ -15,7 +16,6 @@ from ..files import Source
 from ..inputs.blocks import ASIDE
 from ..inputs.essays import Essay, EssayReader
 from ..query.named import read_named
-from ..query.pattern import Pattern
 from ..trees.reader import TreeReader
 
 MAX_UPLOAD = 25_000_000  # bytes
@@ -50,7 +50,7 @@ class Study:
     ) -> Iterator[dict[str, Any]]:
         """Read and parse a file, and report on the way. To stop asking for reports cancels it."""
         notes: list[str] = []
-        trees = TreeReader([], functions=True, skip_malformed=True)
+        trees = TreeReader([], functions=True, keep_written=True, skip_malformed=True)
         reader = EssayReader(notes.append, text_field=text_field, trees=trees)
         whole, prose = (
             Selection(notes.append, True, any_language),
@@ -99,14 +99,14 @@ class Study:
             return _measures(essays, kind, options, words)
         if kind == "rules":
             return _tally(essays, Rules(functions, lexical=False))
-        patterns = {"": Pattern(options["pattern"], functions=functions)}
+        patterns = {"": StudyPattern(options["pattern"], functions=functions)}
         if kind == "frequencies":
             return _tally(essays, Frequencies(patterns))
         if kind == "rates":
             rates = partial(study.rate_rows, patterns=patterns, words=words)
             return _tabulate(essays, study.RATE_COLUMNS[1:], rates)
         if kind == "matches":
-            matches = partial(study.match_rows, patterns=patterns, functions=functions)
+            matches = partial(study.match_rows, patterns=patterns)
             return _tabulate(essays, study.match_columns(patterns), matches)
         raise DelimError(f"no table is called {kind!r}")
 
@@ -125,7 +125,7 @@ def _prose(essay: Essay) -> Essay | None:
 def _measures(essays: list[Essay], kind: str, options: dict[str, Any], words: str) -> Table:
     lines, named = options.get("patterns", "").splitlines(), None
     if any(map(str.strip, lines)):
-        named = read_named(lines, "Your own counts", study.BUILT_IN_COUNTS, functions=True)
+        named = read_named(lines, "Your own counts", study.BUILT_IN_COUNTS, StudyPattern)
     measurer = study.Measurer(words, bool(options.get("fine")), named)
     if kind == "measures":
         return _tabulate(essays, measurer.columns, measurer.per_essay)

@@ -17,6 +17,7 @@ _COMMANDS = {
     "search": "find the nodes that match a Tregex pattern",
     "measure": "measure syntactic complexity, as CSV",
     "rules": "count grammar rules, as CSV",
+    "rewrite": "change trees by the rules of a Tsurgeon script",
     "draw": "draw trees as SVG, PDF, PNG, HTML or LaTeX",
     "serve": "do all this on a local page, in a browser",
     "trace": "show a derivation, action by action",
@@ -31,6 +32,7 @@ _COMMANDS = {
     "sample": "have a language model write text, for a teacher to read",
     "teach": "store what large models make of treebanks and text, for small ones to learn",
     "bundle": "make a compact, calibrated model from a trained pipeline",
+    "traces": "teach a bundle the empty elements of a corpus",
     "evaluate": "report a model's accuracy and calibration",
     "compare": "train several transition systems alike, and write a report",
 }

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from ..corpora.stored import read_sentences
 from ..evaluation.params import read_params
-from ..pipeline.loading import load_pipeline, own_params
+from ..pipeline.loading import load, own_params
 from ..training.release import write_bundle
 from .console import add_beam_width, add_params, tell
 
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    nlp = load_pipeline(args.model, args.beam_width)
+    nlp = load(args.model, beam_width=args.beam_width, dependencies=False)
     dev = list(read_sentences(args.dev, nlp.vocab))
     params = read_params(args.params) if args.params else own_params(nlp)
     options = {"lang": args.lang, "head_rules": args.head_rules, "int8": args.int8}

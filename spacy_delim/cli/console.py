@@ -81,6 +81,12 @@ def add_functions(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--functions", action="store_true", help="show function tags, as in NP-SBJ")
 
 
+def add_traces(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--traces", action="store_true", help="show function tags, empty elements and indices"
+    )
+
+
 def add_table_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",

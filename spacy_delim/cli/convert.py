@@ -8,7 +8,15 @@ from ..files import STDIN, find_files, refuse_overwriting, suffix_of
 from ..inputs.essays import Essay, Sentence
 from ..trees.reader import TreeReader
 from ..trees.tree import Tree
-from .console import add_encoding, add_functions, add_tree_options, positive, tell, tell_omissions
+from .console import (
+    add_encoding,
+    add_functions,
+    add_traces,
+    add_tree_options,
+    positive,
+    tell,
+    tell_omissions,
+)
 from .formats import format_of
 
 
@@ -28,7 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--format", choices=["brackets", "conllu"], help="default: by OUT's name")
     add_functions(parser)
-    parser.add_argument("--raw", action="store_true", help="keep function tags, indices and traces")
+    add_traces(parser)
+    parser.add_argument("--raw", action="store_true", help="keep the trees as they are written")
     add_encoding(parser)
     add_tree_options(parser)
 
@@ -47,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
     format = format_of(args.output, TREE_FORMATS, "brackets" if is_plain else None)
     format = format if format == "docbin" else args.format or format
     if args.raw and format != "brackets":
-        raise DelimError("only brackets can hold traces; every other format keeps function tags")
+        raise DelimError("only brackets can hold trees as they are written; --traces keeps traces")
     refuse_overwriting(args.output, (source.path for source in find_files(args.source)))
     reader = TreeReader(
         [args.source],
@@ -70,7 +79,10 @@ def run(args: argparse.Namespace) -> None:
     else:
         essay = Essay(args.source, sentences=sentences)
         write_essays(
-            [essay], args.output, format, Options(args.functions or args.raw, placed=False)
+            [essay],
+            args.output,
+            format,
+            Options(args.functions or args.raw, placed=False, traces=args.traces),
         )
         n_trees = next(numbers) - 1
     tell(f"Wrote {n_trees:,} trees")

@@ -15,7 +15,15 @@ from ..files import STDIN, Source, find_files
 from ..inputs.essays import EssayReader
 from ..inputs.folders import files_to_read
 from ..manifests import ERROR_LOG, SUFFIXES, refuse_unfinished
-from .console import add_encoding, add_functions, add_model, add_text_options, positive, tell
+from .console import (
+    add_encoding,
+    add_functions,
+    add_model,
+    add_text_options,
+    add_traces,
+    positive,
+    tell,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=list(SUFFIXES), default="jsonl")
     add_text_options(parser)
     add_functions(parser)
+    add_traces(parser)
     parser.add_argument(
         "--shard-size",
         type=positive,
@@ -86,7 +95,7 @@ def run(args: argparse.Namespace) -> None:
     sources = _sources(args.source, args.output, reader)
     model = os.path.abspath(args.model) if os.path.isdir(args.model) else args.model
     options = (model, args.beam_width, args.line_ends)
-    job = Job(*options, load_model(*options)[1], args.format, args.functions)
+    job = Job(*options, load_model(*options)[1], args.format, args.functions, args.traces)
     settings = {
         "model or beam width": job.digest,
         "format": args.format,
@@ -94,6 +103,7 @@ def run(args: argparse.Namespace) -> None:
         "text field": args.text_field,
         "encoding": args.encoding,
         "--functions": args.functions or None,
+        "--traces": args.traces or None,
         "--line-ends": args.line_ends or None,
     }
     folder = OutputFolder(args.output, SUFFIXES[args.format])

@@ -7,12 +7,13 @@ from ..drawing.printing import write_picture
 from ..errors import DelimError
 from ..files import STDIN, atomic_write
 from ..trees.layout import Style, lay_out
+from ..trees.reader import as_in_file
 from ..trees.svg import to_svg
 from ..trees.writers import to_forest
 from .console import positive
 from .formats import format_of
-from .inputs import Inputs, add_input_arguments
-from .search import add_pattern_options, make_pattern
+from .inputs import add_input_arguments
+from .search import add_pattern_options, make_pattern, searching
 
 _PICTURES = ("svg", "pdf", "png")
 
@@ -21,7 +22,7 @@ def add_tree_number(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tree", type=positive, metavar="N", help="only the Nth of the trees")
 
 
-_LATEX_OPTIONS = ("functions", "tags", "triangles", "baseline")
+_LATEX_OPTIONS = ("functions", "traces", "tags", "triangles", "baseline")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,13 +45,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _figures(args: argparse.Namespace) -> Iterator[Figure]:
-    inputs = Inputs(args)
-    marked, parts, roofed = (
-        None if text is None else make_pattern(text, inputs, args)
-        for text in (args.pattern, args.subtree, args.triangles)
-    )
-    style = Style(args.functions or args.raw, not args.no_tags, (), args.baseline, args.monochrome)
+    inputs = searching(args, texts := (args.pattern, args.subtree, args.triangles))
+    marked, parts, roofed = patterns = [text and make_pattern(text, inputs, args) for text in texts]
+    functions = args.functions or args.raw or any(own.functions for own in filter(None, patterns))
+    traces = args.traces or any(own.traces for own in filter(None, patterns))
+    style = Style(functions, not args.no_tags, (), args.baseline, args.monochrome, traces=traces)
     for place, tree, _ in inputs.trees():
+        if traces or any(own.functions for own in filter(None, patterns)):
+            tree = as_in_file(tree)
         highlight = marked.findall(tree) if marked else []
         own = style._replace(triangles=roofed.findall(tree) if roofed else ())
         if highlight or not marked:

@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..evaluation.params import params_ignoring, read_params
 from ..evaluation.tables import markdown_table
 from ..files import atomic_write, refuse_overwriting
-from ..pipeline.loading import load_pipeline, own_params
+from ..pipeline.loading import load, own_params
 from ..training.evaluate import parse_gold_tokens, raw_text_f1, report
 from .console import add_beam_width, add_params
 from .formats import format_of
@@ -38,7 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     format_of(args.output or "", ["json"], "json")
-    files, nlp = corpus_files(args.corpus), load_pipeline(args.model, args.beam_width)
+    files, nlp = (
+        corpus_files(args.corpus),
+        load(args.model, beam_width=args.beam_width, dependencies=False),
+    )
     params = params_ignoring(
         read_params(args.params) if args.params else own_params(nlp), args.ignore
     )

@@ -60,12 +60,13 @@ def add_selection_options(parser: argparse.ArgumentParser) -> None:
 
 
 class Inputs:
-    def __init__(self, args: argparse.Namespace) -> None:
+    def __init__(self, args: argparse.Namespace, *, keep_written: bool = False) -> None:
         self._args = args
         trees = TreeReader(
             [],
             clean=not getattr(args, "raw", False),
             functions=True,
+            keep_written=keep_written,
             lemmas=not getattr(args, "drop_lemmas", False),
             skip_malformed=getattr(args, "skip_malformed", False),
             encoding=args.encoding,

@@ -5,8 +5,8 @@ from ..collection.study import BUILT_IN_COUNTS, UNSURE, Measurer
 from ..english.complexity import COUNTS
 from ..errors import DelimError
 from .console import add_table_output, add_word_count
-from .inputs import Inputs, add_input_arguments, add_selection_options
-from .search import add_patterns_file, read_patterns
+from .inputs import add_input_arguments, add_selection_options
+from .search import add_patterns_file, read_patterns, searching
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,11 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_word_count(parser)
     add_patterns_file(parser)
     parser.add_argument("--functions", action="store_true", help="your patterns see function tags")
-    parser.set_defaults(raw=False, head_rules=None)
+    parser.set_defaults(raw=False, traces=False, head_rules=None)
 
 
 def run(args: argparse.Namespace) -> int:
-    inputs = Inputs(args)
+    inputs = searching(args, [])
     named = read_patterns(inputs, args, BUILT_IN_COUNTS) if args.patterns else None
     measurer = Measurer(args.word_count, args.fine, named)
     known = [*COUNTS, UNSURE, *(named.patterns if named else ())]

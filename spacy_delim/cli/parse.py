@@ -5,7 +5,7 @@ from ..collection.writing import TREE_FORMATS, Options, write_essays
 from ..errors import DelimError
 from ..files import STDIN
 from ..inputs.essays import Essay
-from .console import add_functions
+from .console import add_functions, add_traces
 from .formats import format_of
 from .inputs import Inputs, add_input_arguments
 
@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", default=STDIN, metavar="FILE", help="default: standard output"
     )
     add_functions(parser)
+    add_traces(parser)
 
 
 def _parsed(inputs: Inputs) -> Iterator[Essay]:
@@ -33,5 +34,5 @@ def run(args: argparse.Namespace) -> None:
     format = args.format or format_of(args.output, TREE_FORMATS, "brackets")
     if args.root is not None and format == "docbin":
         raise DelimError("the trees of a .spacy file take no --root")
-    options = Options(args.functions, args.root, spaced=args.input == "tokens")
+    options = Options(args.functions, args.root, spaced=args.input == "tokens", traces=args.traces)
     write_essays(_parsed(Inputs(args)), args.output, format, options)

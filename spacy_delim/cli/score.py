@@ -7,8 +7,11 @@ from itertools import zip_longest
 from ..errors import DelimError
 from ..evaluation.evalb import Summary, score_sentence
 from ..evaluation.params import read_params
+from ..evaluation.tables import markdown_table
+from ..evaluation.traces import TraceScores
 from ..files import STDIN, find_files
 from ..lines import read_lines
+from ..trees.cleaning import EMPTY
 from ..trees.reader import TreeReader, holds_trees
 from ..trees.tree import Tree
 from .console import add_encoding, add_params, tell, tell_omissions
@@ -69,18 +72,22 @@ def run(args: argparse.Namespace) -> None:
         with_blanks = list(_predictions(args, True))
         if not any(with_blanks[len(gold) :]) and len(with_blanks) >= len(gold):
             predicted = with_blanks[: len(gold)]
-    everything, short, faults = Summary(), Summary(), []
+    everything, short, faults, traces = Summary(), Summary(), [], TraceScores()
+    has_traces = any(EMPTY in tree.tags for tree in predicted if tree)
     for number, pair in enumerate(in_pairs(iter(gold), iter(predicted), args), 1):
         score = score_sentence(pair[0], pair[1], params)
         if score.fault is not None:
             faults.append({"sentence": number, "cause": score.fault})
             tell(f"{number} : {score.fault}")
+        elif has_traces:
+            traces.add(*pair)
         everything.add(score)
         if score.length <= params.cutoff:
             short.add(score)
+    of_traces = traces.figures() if traces.can_compare else {}
     if args.json:
         rest = {"cutoff": params.cutoff, "within_cutoff": short.figures(), "left_out": faults}
-        print(json.dumps(everything.figures() | rest, indent=2))
+        print(json.dumps(everything.figures() | rest | of_traces, indent=2))
     else:
         print(
             "=== Summary ===",
@@ -88,5 +95,7 @@ def run(args: argparse.Namespace) -> None:
             short.text(f"len<={params.cutoff}"),
             sep="\n\n",
         )
+        if of_traces:
+            print(f"\n{markdown_table('traces', of_traces)}")
     if len(faults) == everything.sentences:
         raise DelimError("no sentence could be scored: the two inputs do not have the same words")

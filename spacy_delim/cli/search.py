@@ -2,24 +2,29 @@ import argparse
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 from ..collection import study
+from ..collection.patterns import StudyPattern
 from ..collection.tables import TABLE_FORMATS
 from ..collection.tallies import Frequencies, Totals
 from ..errors import DelimError
 from ..files import STDIN, Source, atomic_write
 from ..lines import checked_lines, read_lines
 from ..query.named import Named, read_named
-from ..query.pattern import Pattern, hint_for
-from .console import add_functions, add_table_output, add_word_count, tell
+from ..query.pattern import names_functions, names_traces
+from .console import add_functions, add_table_output, add_traces, add_word_count
 from .formats import format_of
 from .inputs import Inputs, add_input_arguments, add_selection_options
 
 
 def add_pattern_options(parser: argparse.ArgumentParser) -> None:
     add_functions(parser)
-    parser.add_argument("--raw", action="store_true", help="keep function tags, indices and traces")
+    add_traces(parser)
+    parser.add_argument("--raw", action="store_true", help="read a treebank as it is written")
+    add_head_rules(parser)
+
+
+def add_head_rules(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--head-rules",
         metavar="NAME_OR_FILE",
@@ -59,31 +64,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_output(parser)
 
 
-def _hint(text: str, args: argparse.Namespace) -> None:
-    if hint := hint_for(text, functions=args.functions, raw=args.raw):
-        tell(f"hint: {hint}")
+def searching(args: argparse.Namespace, texts: Iterable[str | None]) -> Inputs:
+    """The inputs, ready for these patterns and for those of --patterns."""
+    is_asked = args.functions or args.traces or getattr(args, "patterns", None)
+    is_named = any(names_functions(text) or names_traces(text) for text in filter(None, texts))
+    return Inputs(args, keep_written=bool(is_asked or is_named))
 
 
-def make_pattern(text: str, inputs: Inputs, args: argparse.Namespace) -> Pattern:
-    pattern = Pattern(text, head_rules=inputs.head_rules(), functions=args.functions or args.raw)
-    _hint(text, args)
-    return pattern
+def make_pattern(text: str, inputs: Inputs, args: argparse.Namespace) -> StudyPattern:
+    shown = {"functions": args.functions or args.raw, "traces": args.traces}
+    return StudyPattern(text, head_rules=inputs.head_rules(), **shown)
 
 
 def read_patterns(inputs: Inputs, args: argparse.Namespace, built_in: Iterable[str] = ()) -> Named:
     lines = checked_lines(read_lines(Source.of(args.patterns)), args.patterns, None)
-    options: dict[str, Any] = {
-        "head_rules": inputs.head_rules(),
-        "functions": args.functions or args.raw,
-    }
-    named = read_named(lines, args.patterns, built_in, **options)
-    for pattern in named.patterns.values():
-        _hint(pattern.text, args)
-    return named
+    return read_named(
+        lines, args.patterns, built_in, partial(make_pattern, inputs=inputs, args=args)
+    )
 
 
 def _print(
-    inputs: Inputs, patterns: dict[str, Pattern], args: argparse.Namespace, *, placed: bool
+    inputs: Inputs, patterns: dict[str, StudyPattern], args: argparse.Namespace, *, placed: bool
 ) -> None:
     """Without their places, the matches are a file of trees."""
     matches = (
@@ -97,8 +98,9 @@ def _print(
             counts = Counter(name for name, _, _ in matches)
             stream.writelines(f"{name}\t" * bool(name) + f"{counts[name]}\n" for name in patterns)
         for name, place, node in matches:
-            words = " ".join(" ".join(node.words).split()) if args.words else None
-            shown = words or node.to_string(functions=args.functions or args.raw)
+            words = " ".join(w.word or "" for w in study.words_of(node)) if args.words else ""
+            own = {"functions": patterns[name].functions, "traces": patterns[name].traces}
+            shown = " ".join(words.split()) or node.to_string(**own)
             stream.write("\t".join(filter(None, [place, name] * placed + [shown])) + "\n")
 
 
@@ -107,7 +109,7 @@ def run(args: argparse.Namespace) -> int:
         args.files.insert(0, args.pattern)
     elif not args.patterns and args.pattern is None:
         raise DelimError("give a pattern and then the files, or --patterns FILE")
-    inputs = Inputs(args)
+    inputs = searching(args, [None if args.patterns else args.pattern])
     if args.patterns:
         patterns = read_patterns(inputs, args, study.BUILT_IN_COUNTS).patterns
     else:
@@ -121,7 +123,7 @@ def run(args: argparse.Namespace) -> int:
     if args.count and format in TABLE_FORMATS and args.output != STDIN:
         return inputs.tally(Totals(patterns))
     if not args.count and format in TABLE_FORMATS:
-        rows = partial(study.match_rows, patterns=patterns, functions=args.functions)
+        rows = partial(study.match_rows, patterns=patterns)
         return inputs.tabulate(study.match_columns(patterns), rows)
     _print(inputs, patterns, args, placed=format == "lines")
     return 0

@@ -10,7 +10,7 @@ from ..corpora.texts import GENRES, genres_in
 from ..errors import DelimError
 from ..files import find_files
 from ..inputs.essays import EssayReader
-from ..pipeline.loading import load_pipeline
+from ..pipeline.loading import load
 from ..training.teaching import N_PARTS, teach
 from .console import add_encoding, add_gpu_id, add_text_field, positive, tell
 
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> None:
         raise DelimError(f"no INPUT holds the open texts of {', '.join(args.genres)}")
     excluded = (words for path in args.exclude for words, _ in read_sentences(path, Vocab()))
     text = distinct_sentences(
-        load_pipeline(args.model), chain(*texts), excluded, args.roughen, tell
+        load(args.model, dependencies=False), chain(*texts), excluded, args.roughen, tell
     )
     teach(
         [args.model, *vars(args)["with"]],

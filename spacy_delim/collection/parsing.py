@@ -43,7 +43,7 @@ class TextParser:
 
     @property
     def nlp(self) -> "Language":
-        from ..pipeline.loading import load_pipeline, parser_of
+        from ..pipeline.loading import load, parser_of
 
         if (
             self._nlp is not None
@@ -52,7 +52,7 @@ class TextParser:
             self._nlp = None  # spaCy never forgets a spelling
             gc.collect()
         if self._nlp is None:
-            self._nlp = load_pipeline(self._model, self._beam_width)
+            self._nlp = load(self._model, beam_width=self._beam_width, dependencies=False)
             self._first_strings = len(self._nlp.vocab.strings)
             parser_of(self._nlp).cfg["line_ends"] |= self._line_ends
         return self._nlp
@@ -204,14 +204,16 @@ def _block_of(tree: Tree, offset: int, blocks: Sequence[Block]) -> str:
     return kind if kind != TITLE else PROSE if is_clause(tree) else HEADING
 
 
-def sentence_record(sentence: Sentence, functions: bool, spaced: bool = False) -> dict[str, Any]:
+def sentence_record(
+    sentence: Sentence, functions: bool, traces: bool, spaced: bool = False
+) -> dict[str, Any]:
     """`spaced` is for given tokens, whose text has a space between every two."""
     tree = sentence.tree
     record = {
         "text": "" if tree is None else " ".join(tree.words) if spaced else tree.text,
-        "brackets": "" if tree is None else tree.to_string(functions=functions),
+        "brackets": "" if tree is None else tree.to_string(functions=functions, traces=traces),
         "confidence": sentence.confidence and round(sentence.confidence, 4),
-        "tree": tree and tree.to_dict(functions=True),
+        "tree": tree and tree.to_dict(functions=True, traces=traces),
         "block": sentence.block,
         "foreign": sentence.foreign,
     }

@@ -9,9 +9,11 @@ from typing import Any
 from ..english.complexity import COUNTS, FINE_MEASURES, MEASURES, count_words, counted, measure
 from ..inputs.essays import Essay
 from ..query.named import Named
-from ..query.pattern import Pattern
+from ..trees.cleaning import EMPTY
 from ..trees.text import text_of
-from ..trees.tree import Tree, extents, full_label, leaves
+from ..trees.traces import expanded
+from ..trees.tree import Tree, full_label, leaves
+from .patterns import StudyPattern
 
 Row = dict[str, Any]
 UNSURE = "unsure"
@@ -19,8 +21,14 @@ BUILT_IN_COUNTS = (*MEASURES, *COUNTS, UNSURE)
 UNSURE_BELOW = 0.85  # the mean confidence of a sentence's phrases
 
 
+def words_of(tree: Tree) -> list[Tree]:
+    """Without empty ones, unless there are no others."""
+    words = leaves(tree)
+    return [word for word in words if word.label != EMPTY] or words
+
+
 def as_written(tree: Tree) -> str:
-    return " ".join(tree.text.split())
+    return " ".join(text_of(words_of(tree)).split())
 
 
 def phrase_confidence(tree: Tree) -> float | None:
@@ -106,14 +114,13 @@ class Context:
     """The text on either side of a tree's nodes."""
 
     def __init__(self, tree: Tree) -> None:
-        self._words = leaves(tree)
-        self._extents = {id(node): (start, end) for node, start, end in extents(tree)}
+        self._words, self._extents = (links := expanded(tree).links).words, links.extents
 
     def around(self, node: Tree, size: int = 40) -> dict[str, str]:
         start, end = self._extents.get(id(node), (0, len(self._words)))
         parts = (
             self._words[max(start - size, 0) : start],
-            self._words[start:end],
+            self._words[start:end] or leaves(node),
             self._words[end : end + size],
         )
         return {
@@ -122,10 +129,9 @@ class Context:
         }
 
 
-def match_rows(essay: Essay, patterns: dict[str, Pattern], functions: bool) -> Iterator[Row]:
+def match_rows(essay: Essay, patterns: dict[str, StudyPattern]) -> Iterator[Row]:
     """A row for each node that matches. A name that can be bound in several ways has them all."""
     for number, tree in with_trees(essay):
-        context = None
         for name, pattern in patterns.items():
             found: dict[int, tuple[Tree, dict[str, list[Tree]]]] = {}
             for node, named in pattern.finditer(tree):
@@ -133,10 +139,9 @@ def match_rows(essay: Essay, patterns: dict[str, Pattern], functions: bool) -> I
                 for key, other in named.items():
                     bound[key] += [other] * all(other is not known for known in bound[key])
             for node, bound in found.values():
-                context = context or Context(tree)
                 row: dict[str, Any] = {"pattern": name} if name else {}
-                row |= {"sentence": number, **context.around(node)}
-                row["label"] = full_label(node) if functions else node.label
+                row |= {"sentence": number, **Context(pattern.view(tree)).around(node)}
+                row["label"] = full_label(node) if pattern.functions else node.label
                 for key, nodes in bound.items():
                     row[f"{key}_node" if key in MATCH_COLUMNS else key] = " | ".join(
                         map(as_written, nodes)
@@ -147,7 +152,7 @@ def match_rows(essay: Essay, patterns: dict[str, Pattern], functions: bool) -> I
 MATCH_COLUMNS = ("pattern", "sentence", "left", "match", "right", "label", "file", "row")
 
 
-def match_columns(patterns: dict[str, Pattern]) -> list[str]:
+def match_columns(patterns: dict[str, StudyPattern]) -> list[str]:
     names = (key for pattern in patterns.values() for key in pattern.names)
     own = MATCH_COLUMNS["" in patterns : 6]
     return [*own, *dict.fromkeys(f"{key}_node" if key in MATCH_COLUMNS else key for key in names)]
@@ -156,7 +161,7 @@ def match_columns(patterns: dict[str, Pattern]) -> list[str]:
 RATE_COLUMNS = ("pattern", "matches", "words", "per_1000_words")
 
 
-def rate_rows(essay: Essay, patterns: dict[str, Pattern], words: str) -> Iterator[Row]:
+def rate_rows(essay: Essay, patterns: dict[str, StudyPattern], words: str) -> Iterator[Row]:
     counts: Counter[str] = Counter()
     n_words = 0
     for _, tree in with_trees(essay):

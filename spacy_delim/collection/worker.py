@@ -27,6 +27,7 @@ class Job(NamedTuple):
     digest: str
     format: str
     functions: bool
+    traces: bool
 
 
 class Result(NamedTuple):
@@ -91,12 +92,14 @@ def _lines(
         parts = (doc for passage in passages for doc in parser.docs([passage]))
         sentences = parser.sentences(parts if doc is None else [doc])
         if job.format == "jsonl":
-            parsed = [sentence_record(sentence, job.functions) for sentence in sentences]
+            parsed = [
+                sentence_record(sentence, job.functions, job.traces) for sentence in sentences
+            ]
             lines.append(json_line(with_field(record.fields, "sentences", parsed)))
         else:
             marks = marks_of(found := list(sentences))
             own, first = [sentence.tree for sentence in found if sentence.tree], len(trees)
-            trees += [tree.to_string(functions=True) for tree in own]
+            trees += [tree.to_string(functions=True, traces=job.traces) for tree in own]
             sure = [[round(node.confidence or 0, 4) for node in tree.subtrees()] for tree in own]
             fields = with_field(record.fields | marks, "confidence", sure)
             lines.append(json_line(with_field(fields, "trees", [first, len(trees)])))

@@ -23,6 +23,7 @@ class Options(NamedTuple):
     root: str | None = None
     placed: bool = True  # a sentence's id names its file
     spaced: bool = False  # the text was given as tokens
+    traces: bool = False
 
 
 def write_essays(essays: Iterable[Essay], path: str, format: str, options: Options) -> None:
@@ -56,7 +57,7 @@ def _rooted(tree: Tree | None, options: Options) -> Tree | None:
 
 def _record(sentence: Sentence, options: Options) -> dict[str, Any]:
     rooted = sentence._replace(tree=_rooted(sentence.tree, options))
-    return sentence_record(rooted, options.functions, options.spaced)
+    return sentence_record(rooted, options.functions, options.traces, options.spaced)
 
 
 def _row(sentence: Sentence, options: Options) -> dict[str, Any]:
@@ -73,12 +74,20 @@ def _json_lines(essay: Essay, options: Options) -> Iterator[str]:
 
 def _brackets(essay: Essay, options: Options) -> Iterator[str]:
     for tree in (_rooted(sentence.tree, options) for sentence in essay.sentences):
-        yield "\n" if tree is None else f"{tree.to_string(functions=options.functions)}\n"
+        yield (
+            "\n"
+            if tree is None
+            else f"{tree.to_string(functions=options.functions, traces=options.traces)}\n"
+        )
 
 
 def _pretty(essay: Essay, options: Options) -> Iterator[str]:
     for tree in (_rooted(sentence.tree, options) for sentence in essay.sentences):
-        yield "\n\n" if tree is None else f"{tree.pretty(functions=options.functions)}\n\n"
+        yield (
+            "\n\n"
+            if tree is None
+            else f"{tree.pretty(functions=options.functions, traces=options.traces)}\n\n"
+        )
 
 
 def _conllu(essay: Essay, options: Options) -> Iterator[str]:

@@ -10,13 +10,15 @@ from typing import Any
 from spacy.language import Language
 from spacy.training import Example
 
-from ..doc.gold import doc_from_parses, doc_from_trees
+from ..doc.gold import doc_from_parses
 from ..doc.reading import trees_of
 from ..doc.storage import read_parses
 from ..english.penn import NOUNS
 from ..ml.teacher import TEACHER
 from ..pipeline.alignment import ANNOTATED
 from ..pipeline.parser import DelimiterParser
+from ..trees.cleaning import EMPTY
+from ..trees.parse import Parse
 from ..trees.tree import Tree, extents, leaves, over, rewrite
 from .derivation import derive
 from .stored import (
@@ -217,9 +219,11 @@ def _labels(example: Example) -> set[str]:
 
 
 def _in_place_of(nlp: Language, example: Example, trees: list[Tree]) -> Example:
-    reference = doc_from_trees(nlp.vocab, trees)
-    if ANNOTATED in example.reference.user_data:
-        reference.user_data[ANNOTATED] = example.reference.user_data[ANNOTATED]
+    """The rewrites do not keep traces in step, so their trees say nothing of them."""
+    words = [word for tree in trees for word in tree.words]
+    reference = doc_from_parses(nlp.vocab, words, [Parse.of(t)._replace(traces=()) for t in trees])
+    if (annotated := example.reference.user_data.get(ANNOTATED)) is not None:
+        reference.user_data[ANNOTATED] = [tag for tag in annotated if tag != EMPTY]
     return example_with_gold_tokens(reference)
 
 
@@ -228,7 +232,8 @@ def write_copies(corpus: Path, output: Path, n_copies: int, log: Callable[[str],
     nlp = Language()
     for file, copy in product(map(Path, corpus_files(corpus)), range(1, n_copies + 1)):
         random.seed(f"{file.stem} {copy}")
-        docs = (doc_from_parses(nlp.vocab, w, [p]) for w, p in read_sentences(file, nlp.vocab))
+        rows = read_sentences(file, nlp.vocab)
+        docs = (doc_from_parses(nlp.vocab, words, [p._replace(traces=())]) for words, p in rows)
         variants = (v for d in docs for v in augment_and_derive(nlp, Example(d, d), level=1.0))
         inside = file.relative_to(corpus) if corpus.is_dir() else Path(file.name)
         path = output / str(copy) / inside.with_suffix(".spacy")

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from ..english.penn import NOUNS
-from ..trees.tree import Tree, fold, over, rewrite
+from ..english.penn import EMPTY_KINDS, NOUNS
+from ..trees.traces import element_of
+from ..trees.tree import INDEX, Tree, fold, over, rewrite
 
 PHRASE_LABELS = frozenset(
     """
@@ -90,6 +91,15 @@ def _has_postmodifiers(node: Tree) -> bool:
     return is_nested and all(label in _POSTMODIFIERS for label in labels[1:])
 
 
+def _is_ordinary(mark: tuple[int, str]) -> bool:
+    """MASC takes the * of a list for an empty element too."""
+    if mark[0] == INDEX:
+        return True
+    element = element_of(mark[1])
+    is_phrase = element.label in PHRASE_LABELS - {"LST"} or element.plain == "(-NONE- 0)"
+    return is_phrase and element.ends.kind in EMPTY_KINDS
+
+
 def to_ordinary_english(tree: Tree) -> Tree:
     """Keep to the Penn labels: TITLE, CAPTION, REF and stray labels give way to their children."""
 
@@ -104,7 +114,9 @@ def to_ordinary_english(tree: Tree) -> Tree:
         if label in ("SBARQ", "SBAR"):
             children = [*map(_as_wh_phrase, children[:-1]), *children[-1:]]
         functions = [function for function in node.functions if function in FUNCTIONS]
-        return [Tree(label, children, functions=functions)] if label in PHRASE_LABELS else children
+        phrase = Tree(label, children, functions=functions)
+        phrase._traces = tuple(filter(_is_ordinary, node._traces))
+        return [phrase] if label in PHRASE_LABELS else children
 
     nodes = rewrite(tree, replace)
     is_phrase = len(nodes) == 1 and nodes[0].children

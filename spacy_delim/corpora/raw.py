@@ -11,11 +11,11 @@ from spacy.language import Language
 from ..errors import InputError
 from ..files import Source
 from ..inputs.essays import EssayReader
+from ..inputs.layout import lay_out
 from ..pieces import pieces
 from ..pipeline.alignment import sentences_of
 from ..pipeline.loading import parser_of
 from ..pipeline.segmentation import Text, sentence_lengths
-from ..pipeline.tokenization import tokenize
 from .roughening import is_prose, roughened
 from .texts import read_genre
 
@@ -76,7 +76,7 @@ def distinct_sentences(
 def _sentences(nlp: Language, parts: Iterable[str]) -> Iterator[tuple[str, ...]]:
     model = parser_of(nlp)._network.described().conventions.sentences
     for piece in pieces(parts):
-        doc = tokenize(nlp, piece)
+        doc = nlp.make_doc(lay_out(piece, [], nlp.lang or "xx", False).text)
         tokens = [sys.intern(token.text) for token in doc]
         [lengths] = sentence_lengths([Text(doc, tokens)], model)
         yield from (tuple(sentence.words) for sentence in sentences_of(doc, lengths, tokens))

@@ -9,8 +9,10 @@ from typing import Any
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import NonConstituentError
+from ..trees.cleaning import function_tags
 from ..trees.heads import rules_from_json
-from ..trees.spans import node_of
+from ..trees.spans import empty_node_of, node_of, span_in
+from ..trees.traces import expanded
 from ..trees.tree import Tree
 from .gold import set_trees
 from .view import constituent_of, current_view, look_up, spans_of, view_around
@@ -56,9 +58,51 @@ def get_trees(doc: Doc) -> Sequence[Tree | None]:
     return _Trees(doc=doc)
 
 
-def get_tree(span: Span) -> Tree:
+def _in_tree(span: Span) -> tuple[Any, Tree]:
+    """The tree of its sentence, and its own node."""
+    if empty := empty_node_of(span):
+        token, number = empty
+        tree = view_around(span.doc[token : token + 1]).sentence_at(token).tree
+        if tree is not None and number < len(nodes := expanded(tree).links.empty_nodes):
+            return tree, nodes[number]
     _, sentence, constituent = look_up(span, inside_too=True)
-    return node_of(span, sentence.nodes[constituent.start, constituent.end])
+    return sentence.tree, node_of(span, sentence.nodes[constituent.start, constituent.end])
+
+
+def get_tree(span: Span) -> Tree:
+    return _in_tree(span)[1]
+
+
+def get_empty_elements(item: Doc | Span) -> list[Span]:
+    if isinstance(item, Doc):
+        trees = filter(None, get_trees(item))
+        return [span_in(item, tree, node) for tree in trees for node in tree.empty_elements()]
+    tree, node = _in_tree(item)
+    links = expanded(tree).links
+    return [span_in(item.doc, tree, element) for element in links.elements_under(node)]
+
+
+def get_traces(span: Span) -> list[Span]:
+    """Those of every node over its words, unless it stands for one of them."""
+    tree, node = _in_tree(span)
+    chain = [node]
+    while not span.label and len(chain[-1].children) == 1:
+        chain += chain[-1].children
+    return [span_in(span.doc, tree, trace) for own in chain for trace in tree.traces_of(own)]
+
+
+def _follow(span: Span, step: Callable[[Tree, Tree], Tree | None]) -> Span | None:
+    tree, node = _in_tree(span)
+    found = step(tree, node)
+    return None if found is None else span_in(span.doc, tree, found)
+
+
+def get_antecedent(span: Span) -> Span | None:
+    return _follow(span, Tree.antecedent_of)
+
+
+def get_filler(span: Span) -> Span | None:
+    return _follow(span, Tree.filler_of)
 
 
 def _lower_node(span: Span) -> Tree | None:
@@ -72,10 +116,12 @@ def get_parse_string(span: Span) -> str:
 
 
 def get_labels(span: Span) -> tuple[str, ...]:
-    return constituent_of(span).labels
+    return (span.label_,) if empty_node_of(span) else constituent_of(span).labels
 
 
 def get_functions(span: Span) -> tuple[str, ...]:
+    if empty_node_of(span):
+        return function_tags(get_tree(span).label)
     return (_lower_node(span) or constituent_of(span)).functions
 
 
@@ -89,6 +135,8 @@ def get_children(span: Span) -> Iterator[Span]:
 
 
 def get_parent(span: Span) -> Span | None:
+    if empty_node_of(span):
+        return _follow(span, Tree.parent_of)
     constituent = constituent_of(span)
     return None if constituent.parent is None else spans_of(span.doc, [constituent.parent])[0]
 
@@ -143,9 +191,14 @@ _SPAN_GETTERS = {
     "tree": _OrForWhitespace(get_tree, _nothing),
     "head": _OrForWhitespace(get_head, _nothing),
     "confidence": _OrForWhitespace(get_confidence, _nothing),
+    "empty_elements": _OrForWhitespace(get_empty_elements, list),
+    "traces": _OrForWhitespace(get_traces, list),
+    "antecedent": _OrForWhitespace(get_antecedent, _nothing),
+    "filler": _OrForWhitespace(get_filler, _nothing),
 }
 _EXTENSIONS: list[tuple[Any, str, dict[str, Any]]] = [
     (Doc, "trees", {"getter": get_trees, "setter": set_trees}),
+    (Doc, "empty_elements", {"getter": get_empty_elements}),
     *((Span, name, {"getter": getter}) for name, getter in _SPAN_GETTERS.items()),
     *((Token, n, {"getter": _SPAN_GETTERS[n]}) for n in ("labels", "parse_string", "parent")),
 ]

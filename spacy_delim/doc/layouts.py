@@ -5,10 +5,12 @@ Open: what a program sees that looks at the group, as `Doc.to_json` and `Doc.fro
     header, over a sentence   label: marker, version, number of nodes   kb_id: any head rules
                               id: checksums of the tokens and of the nodes
     one over each word        label: tag
-    one over each phrase      label: phrase label                       kb_id: function tags
+    one over each phrase      label: phrase label                       kb_id: function tags, traces
 
 Packed: what is saved. spaCy does not move stored spans when tokens merge, and cannot save one that
 ends past the Doc. So these lie on the first token, and their ids hold a whole Doc's trees.
+
+Format 2: without traces, and with the packed confidences among the rest.
 
 Format 1: as open, but all on the first token, with each node's kind and extent in its id.
 
@@ -18,6 +20,8 @@ In open and format 1, the low 16 bits of each id are a confidence, and phrases a
 import json
 import zlib
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgpack  # srsly's looks up its extensions at every call, which takes a millisecond
@@ -26,12 +30,14 @@ from spacy.tokens import Doc, Span
 
 from ..errors import DelimError
 from ..trees.parse import CONFIDENCE_STEPS, Confidence, Parse
+from ..trees.traces import checked_marks
+from ..trees.tree import Marks
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MARKER = "spacy-delim:"
 FIELD_MASK = (1 << 23) - 1
 
-_SEPARATOR = "\x1f"  # between function tags
+_SEPARATOR, _BEFORE_TRACES = "\x1f", "\x1e"  # the first is between function tags
 # An id is, from the top: kind (2 bits), two fields (23 bits each), confidence (16 bits).
 _KIND_SHIFT, _FIRST_SHIFT, _SECOND_SHIFT = 62, 39, 16
 _HEADER, _TAG, _PACKED = 1, 2, 3
@@ -59,23 +65,32 @@ def open_spans(doc: Doc, sentences: Sequence[Stored]) -> Iterator[Span]:
         yield Span(doc, start, end, label, kb_id=parse.head_rules, span_id=header)
         for i, tag in zip(tokens, parse.tags):
             yield Span(doc, i, i + 1, tag, span_id=next(codes, 0))
-        for (label, a, b), functions in zip(parse.brackets, parse.each_phrases_functions):
-            kb_id = _SEPARATOR.join(functions) or 0
+        notes = map(_note, parse.each_phrases_functions, parse.each_phrases_traces)
+        for (label, a, b), kb_id in zip(parse.brackets, notes):
             yield Span(
                 doc, tokens[a], tokens[b - 1] + 1, label, kb_id=kb_id, span_id=next(codes, 0)
             )
         start = end
 
 
-def packed_ids(sentences: Sequence[Stored]) -> list[int]:
-    """The header's id, and then those that hold the trees."""
-    rows = [
-        (checksum, p.n_tokens, p.tags, p.brackets, _confidence_codes(p), p.functions, p.head_rules)
-        for p, checksum in sentences
-    ]
-    data = zlib.compress(msgpack.packb(rows), 1)
-    ids = numpy.frombuffer(data + bytes(-len(data) % 8), "<u8").tolist()
-    return [_PACKED << _KIND_SHIFT | len(ids), *ids]
+@lru_cache(maxsize=4096)
+def _note(functions: tuple[str, ...], marks: Marks) -> str:
+    return _SEPARATOR.join(functions) + (_BEFORE_TRACES + json.dumps(marks) if marks else "")
+
+
+def packed_ids(sentences: Sequence[Stored]) -> numpy.ndarray:
+    """The header's id, and then those that hold the trees and, after them, the confidences."""
+    rows, sure = [], list[float]()
+    for p, checksum in sentences:
+        traces = [(i, marks) for i, marks in enumerate(p.traces) if marks]
+        nodes = p.tags, p.brackets, p.confidence is not None, p.functions, p.head_rules, traces
+        rows.append((checksum, p.n_tokens, *nodes))
+        sure += () if p.confidence is None else p.confidence.flat()
+    codes = numpy.rint(numpy.array(sure) * CONFIDENCE_STEPS).astype("<u2").tobytes()
+    data = zlib.compress(msgpack.packb(rows), 1) + codes
+    ids = numpy.frombuffer(bytes(8) + data + bytes(-len(data) % 8), "<u8").copy()
+    ids[0] = _PACKED << _KIND_SHIFT | zlib.crc32(ids[1:].data)
+    return ids
 
 
 def read_spans(spans: Sequence[Span]) -> list[Stored]:
@@ -89,7 +104,7 @@ def read_spans(spans: Sequence[Span]) -> list[Stored]:
         version, _, count = labels[first].removeprefix(MARKER).partition(":")
         if version == "1":
             sentences.append(_read_format_1(spans[first:last]))
-        elif version != str(FORMAT_VERSION):
+        elif version not in ("2", str(FORMAT_VERSION)):
             raise DelimError(
                 f"The Doc's trees are in format {version}, and this release reads formats up to "
                 f"{FORMAT_VERSION}. Upgrade spacy-delim."
@@ -97,7 +112,7 @@ def read_spans(spans: Sequence[Span]) -> list[Stored]:
         elif spans[first].id >> _KIND_SHIFT == _PACKED:
             if any(labels[first + 1 : last]):
                 raise BrokenLayoutError
-            sentences += _read_packed([span.id for span in spans[first:last]])
+            sentences += _read_packed([span.id for span in spans[first:last]], version)
         elif count == str(last - first - 1):
             sentences.append(_read_open(spans[first:last]))
         else:
@@ -105,17 +120,28 @@ def read_spans(spans: Sequence[Span]) -> list[Stored]:
     return sentences
 
 
-def _read_packed(ids: list[int]) -> list[Stored]:
+def _read_packed(ids: list[int], version: str) -> list[Stored]:
+    data, stream = numpy.array(ids[1:], "<u8").tobytes(), zlib.decompressobj()
+    check = len(ids) - 1 if version == "2" else zlib.crc32(data)
+    if ids[0] != _PACKED << _KIND_SHIFT | check:
+        raise BrokenLayoutError
     try:
-        rows: Any = msgpack.unpackb(zlib.decompress(numpy.array(ids[1:], "<u8").tobytes()))
+        rows: Any = msgpack.unpackb(stream.decompress(data), use_list=False)
     except zlib.error:
         raise BrokenLayoutError from None
-    if ids[0] != _PACKED << _KIND_SHIFT | len(ids) - 1:
-        raise BrokenLayoutError
+    rest = stream.unused_data
+    values = iter((numpy.frombuffer(rest, "<u2", len(rest) // 2) / CONFIDENCE_STEPS).tolist())
     sentences = []
-    for checksum, n_tokens, tags, brackets, codes, functions, rules in rows:
-        brackets, functions = list(map(tuple, brackets)), list(map(tuple, functions))
-        parse = Parse(n_tokens, tags, brackets, _confidence(codes, len(tags)), functions, rules)
+    for checksum, n_tokens, tags, brackets, codes, functions, rules, *more in rows:
+        confidence: Confidence | None
+        if codes is True:
+            own = list(islice(values, 1 + len(tags) + len(brackets)))
+            confidence = Confidence.from_flat(own, len(tags))
+        else:
+            confidence = _confidence(codes or (), len(tags))
+        marks = dict(*more)
+        traces = [marks.get(i, ()) for i in range(len(brackets))] if marks else ()
+        parse = Parse(n_tokens, tags, brackets, confidence, functions, rules, traces)
         sentences.append(Stored(parse, checksum))
     return sentences
 
@@ -128,13 +154,16 @@ def _read_open(spans: Sequence[Span]) -> Stored:
     on_words = all(span.start in number and span.end - 1 in number for span in phrases)
     if not on_words or [span.start for span in words] != tokens:
         raise BrokenLayoutError
+    notes = [span.kb_id_.partition(_BEFORE_TRACES) for span in phrases]
+    traces = [checked_marks(json.loads(marks)) if marks else () for _, _, marks in notes]
     parse = Parse(
         len(header),
         [span.label_ for span in words],
         [(span.label_, number[span.start], number[span.end - 1] + 1) for span in phrases],
         _confidence([span.id for span in spans], len(words)),
-        [tuple(filter(None, span.kb_id_.split(_SEPARATOR))) for span in phrases],
+        [tuple(filter(None, tags.split(_SEPARATOR))) for tags, _, _ in notes],
         header.kb_id_,
+        traces * any(traces),
     )
     if not header.id:
         return Stored(parse, None)
@@ -157,7 +186,8 @@ def _read_format_1(spans: Sequence[Span]) -> Stored:
 
 
 def _node_checksum(parse: Parse) -> int:
-    nodes = json.dumps([parse.tags, parse.brackets, parse.each_phrases_functions])
+    traces = [parse.traces] * any(parse.traces)
+    nodes = json.dumps([parse.tags, parse.brackets, parse.each_phrases_functions, *traces])
     return zlib.crc32(nodes.encode()) & FIELD_MASK
 
 

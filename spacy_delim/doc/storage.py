@@ -5,9 +5,9 @@ They live in a span group, the one place that survives a default DocBin and `Doc
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import Any
 from zlib import crc32
 
+import msgpack
 import numpy
 from spacy.attrs import ORTH, SENT_START
 from spacy.tokens import Doc, Span, SpanGroup
@@ -19,7 +19,6 @@ from .layouts import (
     FIELD_MASK,
     FORMAT_VERSION,
     MARKER,
-    BrokenLayoutError,
     Stored,
     open_spans,
     packed_ids,
@@ -28,6 +27,10 @@ from .layouts import (
 
 KEY = "spacy_delim"
 MAX_SENTENCE_TOKENS = FIELD_MASK
+_RECORD = numpy.dtype(
+    [(name, ">u8") for name in ("id", "kb_id", "label")]
+    + [(name, ">i4") for name in ("start", "end", "start_char", "end_char")]
+)
 
 
 class TreeGroup(SpanGroup):
@@ -65,14 +68,16 @@ class TreeGroup(SpanGroup):
         return TreeGroup(doc, self.sentences if self.is_untouched else ())
 
     def to_bytes(self) -> bytes:
-        saved, header = SpanGroup(self.doc, name=KEY), next(iter(self), None)
-        if header is not None:
+        """In spaCy's format. To make a Span for each record first would take twice as long."""
+        records = numpy.zeros(0, _RECORD)
+        if (header := next(iter(self), None)) is not None:
+            ids = packed_ids(self.sentences if self.is_untouched else ())
+            records = numpy.zeros(len(ids), _RECORD)
+            records["id"], records["end"], records["end_char"] = ids, 1, len(self.doc[0])
             # spaCy saves the strings of the spans that it sees, and so those of this label.
-            span: Any = Span(self.doc, 0, 1, header.label)
-            for span.id in packed_ids(self.sentences if self.is_untouched else ()):
-                saved.append(span)  # the group copies it, which costs far less than a new Span
-                span.label = 0
-        return saved.to_bytes()
+            records["label"][0] = header.label
+        spans = records.view(f"V{_RECORD.itemsize}").tolist()
+        return msgpack.packb({"name": KEY, "attrs": {}, "spans": spans})
 
 
 def changed_error(what: str) -> NotParsedError:
@@ -143,7 +148,9 @@ def _decode(doc: Doc, group: SpanGroup) -> TreeGroup:
     damage = changed_error(f"tokens, or its spans in doc.spans[{KEY!r}],")
     try:
         sentences = read_spans(list(group))
-    except (IndexError, BrokenLayoutError):
+    except (IndexError, TypeError, ValueError) as error:
+        if isinstance(error, DelimError):  # a later format
+            raise
         raise damage from None
     is_word = [not token.text.isspace() for token in doc]
     lengths = [parse.n_tokens for parse, _ in sentences]

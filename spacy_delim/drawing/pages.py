@@ -51,7 +51,8 @@ def _button(action: str, value: Any, text: str) -> str:
 def figure_section(figure: Figure) -> str:
     tree, place, highlight, style = figure
     zooms = {0: "Fit", 1.5: "Zoom in", 1 / 1.5: "Zoom out"}
-    brackets, text = tree.to_string(functions=style.functions), " ".join(tree.text.split())
+    brackets = tree.to_string(functions=style.functions, traces=style.traces)
+    text = " ".join(tree.text.split())
     return (
         f'<section class="figure" data-brackets="{markup_text(brackets)}">'
         f'<p class="place">{markup_text(place)}</p><h2>{markup_text(text)}</h2>'

@@ -4,7 +4,8 @@ from typing import IO, Any
 
 from ..errors import DelimError
 from ..extras import require
-from ..trees.layout import FONT_SIZE, Picture
+from ..trees.figures import has_right_to_left
+from ..trees.layout import FONT_SIZE, SUBSCRIPT_SIZE, Picture
 
 _POINTS_PER_INCH, _DOTS_PER_INCH = 72, 300
 _MAX_PIXELS = 60_000_000
@@ -13,21 +14,31 @@ _FONTS = ("Helvetica", "Arial", "Liberation Sans", "DejaVu Sans")
 
 def write_picture(picture: Picture, stream: IO[bytes], kind: str) -> None:
     require("matplotlib", "figures", "a PDF or PNG file")
-    from matplotlib import rc_context
+    from matplotlib import __version_info__, rc_context
     from matplotlib.collections import LineCollection
     from matplotlib.figure import Figure
     from matplotlib.patches import Rectangle
 
-    width, height, lines, texts, palette, _ = picture
+    width, height, lines, texts, palette, _, arrows, _ = picture
+    if __version_info__ < (3, 11) and any(has_right_to_left(text.text) for text in texts):
+        raise DelimError("Arabic and Hebrew need Matplotlib 3.11 or later; upgrade, or write .svg")
     figure = Figure(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()
-    axes.add_collection(LineCollection(lines, colors=palette.line, linewidths=0.8))
+    for own, colour in ((lines, palette.line), (arrows, palette.arrow)):
+        axes.add_collection(LineCollection(own, colors=colour, linewidths=0.8))
     font = {"size": FONT_SIZE, "family": _fonts_for("".join(text.text for text in texts))}
     for text in texts:
         if text.is_match:
             axes.add_patch(Rectangle(text.box[:2], *text.box[2:], color=palette.match))
-        axes.text(text.x, text.y, text.text, font, color=text.colour, ha="center", parse_math=False)
+        style = {"color": text.colour, "parse_math": False, **font}
+        x = text.x - len(text.subscript) * SUBSCRIPT_SIZE / 4
+        main = axes.text(x, text.y, text.text, ha="center", **style)
+        if text.subscript:
+            place = (1, text.y + 4), (main, "data")
+            axes.annotate(
+                text.subscript, place[0], xycoords=place[1], **style | {"size": SUBSCRIPT_SIZE}
+            )
     dpi = min(_DOTS_PER_INCH, _POINTS_PER_INCH * (_MAX_PIXELS / width / height) ** 0.5)
     if kind == "png" and (
         dpi < _POINTS_PER_INCH / 2 or max(figure.get_size_inches()) * dpi >= 2**16

@@ -15,6 +15,7 @@ CONJUNCTIONS = frozenset(["CC", "CONJP"])
 NOMINALS = frozenset(["NP", "NML", "NX", "NAC", "WHNP"])
 PUNCTUATION = frozenset([",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP", "SYM"])
 ADVERBIAL = frozenset(["ADV", "BNF", "DIR", "EXT", "LOC", "MNR", "PRP", "TMP", "VOC"])
+EMPTY_KINDS = ("*T*", "*", "*PRO*", "0", "*EXP*", "*ICH*", "*RNR*")
 # Single English treebanks add these.
 _ADDED = frozenset('TITLE HEADING CAPTION CIT REF CODE META BES HVS SU -LSB- -RSB- "'.split())
 

@@ -27,6 +27,7 @@ _RUN_TOGETHER = """
 # A space is missing at each edge of the group. Each opens with a mark, which `re` finds quickly.
 _GLUED = [
     rf"(\.)(?<=[A-Za-z][a-z]\.)(?=(?:{'|'.join(_OPENERS)}){_END})",  # dogs.they
+    rf"(\.)(?<=\w \.)(?=(?!Net\b)[A-Z][a-z]|(?i:{'|'.join(_OPENERS)})\b)",  # big .It
     rf"([!?](?<=[^\W\d_].)[!?]*)(?=[A-Za-z]+{_END})",  # open?We
     r"(,)(?=\S)(?:(?<=[^\W\d],)(?=[\w$“]|\"\w)|(?<=\d,)(?=[^\W\d]))",  # 2019,we
     r"(---?)(?<=[^\W\d]--)(?=\d)",  # jobs--1.6

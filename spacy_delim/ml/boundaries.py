@@ -13,7 +13,7 @@ from numpy import ndarray
 
 from ..errors import DelimError
 from .bundled import MODELS
-from .word_features import MAX_CHARACTERS, clip, normalize, shape_of
+from .word_features import normalize, remembered, shape_of
 
 N_ROWS = 1 << 14
 N_SPELLING_FEATURES = 4
@@ -23,7 +23,7 @@ _WINDOW = 1024  # places at a time, so that their vectors stay in the processor'
 
 # The first rows of the table describe a word's place, and the others its spelling.
 _TOUCHING, _SPACE, _SPACES, _NEW_LINE, _FIRST, _LAST = range(6)
-_LINE_BEFORE, _FULLNESS, _SINCE_STOP, _UNTIL_STOP, _ENCLOSED, _SPELLING = range(8, 104, 16)
+_LINE_BEFORE, _FULLNESS, _SINCE_STOP, _UNTIL_STOP, _ENCLOSED, _SPELLING = range(8, 200, 32)
 _LINE_LENGTHS = (8, 15, 25, 35, 45, 55, 65, 75, 85, 100, 130)
 _FULLNESSES = (0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1.0, 1.3)
 _DISTANCES = (1, 2, 3, 4, 6, 9, 14, 22, 35)
@@ -38,8 +38,7 @@ class Paragraph(NamedTuple):
     gaps: Sequence[str]  # the whitespace before each word
 
 
-@lru_cache(maxsize=1 << 15)
-def _describe(word: str) -> bytes:
+def _described(word: str) -> bytes:
     """The rows of a word's spelling, and then its kind of mark."""
     form = normalize(word)
     if not form.isalpha():
@@ -52,6 +51,9 @@ def _describe(word: str) -> bytes:
         _edges_row(form[0], form[-1]),
         mark,
     )
+
+
+_describe = remembered(_described)
 
 
 def _row(feature: str) -> int:
@@ -71,8 +73,6 @@ def describe(paragraphs: Sequence[Paragraph]) -> tuple[ndarray, ndarray]:
     last = (numpy.cumsum(sizes) - 1)[owner]
     first = last - sizes[owner] + 1
     lengths = numpy.fromiter(map(len, words), int, len(words))
-    for i in numpy.flatnonzero(lengths > MAX_CHARACTERS).tolist():
-        words[i] = clip(words[i])
     spelling = numpy.frombuffer(b"".join(map(_describe, words)), "int16")
     spelling, marks = numpy.hsplit(spelling.reshape(len(words), -1), [N_SPELLING_FEATURES])
     kinds = {gap: _NEW_LINE if has_line_end(gap) else min(len(gap), _SPACES) for gap in set(gaps)}
@@ -83,8 +83,9 @@ def describe(paragraphs: Sequence[Paragraph]) -> tuple[ndarray, ndarray]:
     features = [
         gap,
         _LAST + (here == last),
-        _SINCE_STOP + numpy.digitize(here - before, _DISTANCES),
-        _UNTIL_STOP + numpy.digitize(after - here, _DISTANCES),
+        # Titles stand before a paragraph's first stop, and signatures after its last.
+        _SINCE_STOP + 2 * numpy.digitize(here - before, _DISTANCES) + (before == first),
+        _UNTIL_STOP + 2 * numpy.digitize(after - here, _DISTANCES) + is_stop[after],
         _ENCLOSED + _enclosed(marks[:, 0], first),
         *_line_features(lengths, gap),
     ]

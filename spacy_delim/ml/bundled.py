@@ -16,6 +16,7 @@ from ..errors import DelimError, InputError
 MODELS = Path(__file__).parent.parent / "models"
 DESCRIPTION_FILE = "model.json"
 WEIGHTS_FILE = "weights.npz"
+TRACES_FILE = "traces.npz"  # of a layer that was trained later, on the same encoder
 _SHELL = "bundled_delimiter_parser"
 
 

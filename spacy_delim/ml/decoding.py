@@ -90,9 +90,9 @@ class Decoder(NamedTuple):
         )
         found = _with_brackets_enclosed(found, sentences)
         shapes = Shapes(found.phrases, found.bounds, starts_of(lengths)[found.sentence])
-        logits = {n: top.form.to_numpy(o.logits(x, shapes)) for n, o in top.outputs.items()}
-        said = {name: top.outputs[name].predict(own, inventory) for name, own in logits.items()}
-        features = _confidence_features(found, logits["tags"], lengths)
+        outputs = {name: own.predict(x, shapes, inventory) for name, own in top.outputs.items()}
+        said = {name: values for name, (values, _) in outputs.items()}
+        features = _confidence_features(found, outputs["tags"][1], lengths)
         parses = self._parses(found, sentences, shapes, said, features)
         owners = [numbers[i] for i in found.sentence.tolist()]
         return Decoded(owners, parses, found.log_prob, features, vectors)
@@ -106,7 +106,7 @@ class Decoder(NamedTuple):
         features: dict[str, ndarray],
     ) -> list[Parse]:
         # In tuples, which Python's garbage collector need not visit again and again.
-        tags, functions = tuple(said["tags"]), tuple(said.get("functions", ()))
+        tags, functions, traces = (tuple(said.get(n, ())) for n in ("tags", "functions", "traces"))
         bounds = found.bounds.tolist()
         brackets = _brackets(found.phrases, tuple(self.inventory.labels))
         of_tags, of_phrases, of_trees = (
@@ -119,11 +119,8 @@ class Decoder(NamedTuple):
             sentence = sentences[number]
             last = first + len(sentence.words)
             confidence = Confidence(sure, of_tags[first:last], of_phrases[a:b])
-            parses.append(
-                Parse(
-                    sentence.n_tokens, tags[first:last], brackets[a:b], confidence, functions[a:b]
-                )
-            )
+            nodes = tags[first:last], brackets[a:b], confidence, functions[a:b], "", traces[a:b]
+            parses.append(Parse(sentence.n_tokens, *nodes))
         return parses
 
 

@@ -18,9 +18,9 @@ from .word_features import (
     N_IDENTITY_FEATURES,
     NO_PIECE,
     PIECE_SCALE,
-    clip,
     edge_pieces,
     normalize,
+    remembered,
     spelling_hashes,
 )
 
@@ -114,13 +114,12 @@ def _describer(vocabulary: str, n_rows: int) -> Callable[[str], bytes]:
     """A word's rows of hashes and then of pieces. Bytes take little room, and join quickly."""
     index = {piece: i for i, piece in enumerate(vocabulary.split("\n"))}
 
-    @lru_cache(maxsize=1 << 15)
     def describe(word: str) -> bytes:
         form = normalize(word)
         edges = edge_pieces(form, index) if vocabulary else (NO_PIECE, NO_PIECE)
         return _PACK(*[code % n_rows for code in spelling_hashes(form)], *edges)
 
-    return lambda word: describe(clip(word))
+    return remembered(describe)
 
 
 class _Block(NamedTuple):

@@ -153,10 +153,12 @@ class Engine:
 
     @staticmethod
     def sum_rows(x: ndarray, ids: ndarray, shares: ndarray | None = None) -> ndarray:
+        if shares is None and ids.shape[1] > 1:
+            out = numpy.zeros((len(ids), x.shape[1]), "float32")
+            kernels.add_rows(x, numpy.ascontiguousarray(ids, "int64"), out)
+            return out
         rows = x.take(ids, 0).astype("float32", copy=False)
-        if shares is None:
-            return rows[:, 0] if ids.shape[1] == 1 else numpy.einsum("nkw->nw", rows)
-        return numpy.einsum("nk,nkw->nw", shares, rows)
+        return rows[:, 0] if shares is None else numpy.einsum("nk,nkw->nw", shares, rows)
 
     @staticmethod
     def attend(roles: ndarray, sizes: ndarray, n_heads: int) -> ndarray:

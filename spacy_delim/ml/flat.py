@@ -79,11 +79,12 @@ class FlatTrees:
 
     lengths: ndarray  # (sentences,)
     n_phrases: ndarray  # (sentences,)
-    annotated: Column  # (sentences,) the function tags whose absence there says something
+    annotated: Column  # (sentences,) the function tags whose absence says something, and -NONE-
     words: Column
     tags: Column  # (words,) None where it is not known
     labels: Column  # (phrases,) in post-order
     functions: Column  # (phrases,)
+    traces: Column  # (phrases,)
     extents: ndarray  # (phrases, 2) start and end, in the sentence
 
     @classmethod
@@ -100,6 +101,7 @@ class FlatTrees:
             Column.of(tag for parse in parses for tag in parse.tags),
             Column.of(bracket[0] for bracket in brackets),
             Column.of(own for parse in parses for own in parse.each_phrases_functions),
+            Column.of(own for parse in parses for own in parse.each_phrases_traces),
             numpy.array([bracket[1:] for bracket in brackets], "int32").reshape(-1, 2),
         )
 
@@ -125,14 +127,16 @@ class FlatTrees:
             self.tags[words],
             self.labels[phrases],
             self.functions[phrases],
+            self.traces[phrases],
             self.extents[phrases],
         )
 
     def __iter__(self) -> Iterator[tuple[list[str], Parse]]:
-        words, tags, functions = (c.tolist() for c in (self.words, self.tags, self.functions))
+        columns = self.words, self.tags, self.functions, self.traces
+        words, tags, functions, traces = (column.tolist() for column in columns)
         brackets = list(zip(self.labels.tolist(), *self.extents.T.tolist()))
         rows = zip(*(a.tolist() for a in (*self.starts, self.lengths, self.n_phrases)))
         for word, phrase, length, n_phrases in rows:
             own, phrases = slice(word, word + length), slice(phrase, phrase + n_phrases)
-            tagged = functions[phrases] * any(functions[phrases])
-            yield words[own], Parse(length, tags[own], brackets[phrases], None, tagged)
+            tagged, marks = (each[phrases] * any(each[phrases]) for each in (functions, traces))
+            yield words[own], Parse(length, tags[own], brackets[phrases], None, tagged, "", marks)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from typing import Any
 
@@ -12,6 +12,7 @@ from ..transitions import get_system
 from ..transitions.state import NO_LABEL
 from ..transitions.system import Move, Phrase
 from ..trees.tree import Bracket, arities
+from .trace_inventory import TraceCounts, TraceInventory
 
 
 @dataclass
@@ -22,6 +23,8 @@ class Inventory:
     moves: dict[Move, int] = field(default_factory=dict)
     max_unary: int = 1  # the longest chain of phrases over one span that training saw
     functions: dict[str, int] = field(default_factory=dict)
+    traces: TraceInventory = field(default_factory=TraceInventory)
+    arrays: dict[str, Any] = field(default_factory=dict, compare=False)  # made from the rest
 
     def add(
         self,
@@ -54,6 +57,7 @@ class Inventory:
             "phrases": list(phrases),
             "max_unary": self.max_unary,
             "functions": list(self.functions),
+            "traces": asdict(self.traces),
         }
 
     def move_table(self) -> numpy.ndarray:
@@ -71,6 +75,7 @@ class Inventory:
             "moves": [list(move) for move in self.moves],
             "max_unary": self.max_unary,
             "functions": list(self.functions),
+            "traces": asdict(self.traces),
         }
 
     @classmethod
@@ -82,6 +87,7 @@ class Inventory:
             {Move(*move): i for i, move in enumerate(data["moves"])},
             data["max_unary"],
             {function: i for i, function in enumerate(data.get("functions", ()))},
+            TraceInventory(**data.get("traces", {})),
         )
 
 
@@ -91,10 +97,10 @@ def longest_chain(brackets: Sequence[Bracket]) -> int:
 
 
 def collect_labels(trees: Iterable[Any]) -> dict[str, Any]:
-    """What `initialize` takes as `labels`, from each tree's tags, brackets and functions."""
+    """What `initialize` takes as `labels`, from trees in the form of a Parse."""
     tags: set[str] = set()
     phrases: set[Phrase] = set()
-    max_unary = 1
+    max_unary, traces = 1, TraceCounts()
     lateness: Counter[str] = Counter()  # so that tags come in the treebank's order, as in LOC-PRD
     for tree in trees:
         brackets = tree.brackets
@@ -103,9 +109,12 @@ def collect_labels(trees: Iterable[Any]) -> dict[str, Any]:
             lateness.update({function: 2 * i + 1 - len(own) for i, function in enumerate(own)})
         phrases.update(zip((bracket[0] for bracket in brackets), arities(brackets)))
         max_unary = max(max_unary, longest_chain(brackets))
+        if any(tree.traces):
+            traces.add(brackets, tree.traces)
     return {
         "tags": sorted(tags),
         "phrases": sorted(phrases),
         "max_unary": max_unary,
         "functions": sorted(lateness, key=lambda function: (lateness[function], function)),
+        "traces": traces.inventory(),
     }

@@ -68,6 +68,15 @@ def multiply(matrix: Matrix, x: ndarray, n_rows: int, inputs: Inputs, out: ndarr
 
 
 @kernel
+def add_rows(x: ndarray, ids: ndarray, out: ndarray) -> None:
+    for i in range(len(ids)):
+        for j in range(ids.shape[1]):
+            row = numpy.uintp(ids[i, j])
+            for k in range(out.shape[1]):
+                out[i, k] += x[row, k]
+
+
+@kernel
 def add_and_normalize(
     x: ndarray, change: ndarray, gain: ndarray, shift: ndarray, epsilon: float
 ) -> None:

@@ -13,13 +13,22 @@ from thinc.api import Model, to_numpy, use_ops
 from ..english import FORMAT_1_LANGUAGE, defaults_for
 from ..english.penn import foreign_labels
 from ..errors import DelimError, InputError
-from .bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_architecture, find_source, is_shell
+from .bundled import (
+    DESCRIPTION_FILE,
+    TRACES_FILE,
+    WEIGHTS_FILE,
+    build_architecture,
+    find_source,
+    is_shell,
+)
 from .calibration import UNCALIBRATED, Calibration
 from .decoding import Decoder
 from .inventory import Inventory
 from .migration import upgrade
 from .notices import write_notices
-from .packing import pack, unpack
+from .packing import pack, read_archive, unpack
+from .rounding import SCALES
+from .traces import Traces
 
 FORMAT_VERSION = 3
 _CHECKED = b"spacy-delim crc32 "  # opens saved weights, from format 2 on
@@ -38,6 +47,17 @@ class Conventions(NamedTuple):
     @classmethod
     def of(cls, lang: str) -> "Conventions":
         return cls(lang, **defaults_for(lang))  # type: ignore[arg-type]
+
+
+def _with_traces(message: dict[str, Any], weights: Path) -> dict[str, Any]:
+    if (path := weights.with_name(TRACES_FILE)).exists():
+        arrays, attrs = read_archive(path, json.loads)[0], message["attrs"][0]
+        message["params"][0] |= {name: array.astype("float32") for name, array in arrays.items()}
+        matrices: Any = srsly.msgpack_loads(attrs["dense_matrices"])
+        attrs["dense_matrices"] = srsly.msgpack_dumps(sorted({*matrices, *Traces.MATRICES}))
+        scales: Any = srsly.msgpack_loads(attrs[SCALES])
+        attrs[SCALES] = srsly.msgpack_dumps({k: scales[k] for k in scales.keys() - arrays.keys()})
+    return message
 
 
 class Network:
@@ -64,7 +84,7 @@ class Network:
                 if not self.model.layers:
                     path = find_source(self.described().model.attrs["bundle"]).weights
                     if path.name == WEIGHTS_FILE:
-                        self._restore(unpack(path), str(path))
+                        self._restore(_with_traces(unpack(path), path), str(path))
                     else:
                         self.restore_weights(path.read_bytes(), str(path))
         return self

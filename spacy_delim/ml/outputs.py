@@ -1,7 +1,9 @@
-"""What a model says of a tree besides its shape. To add an output, add a class to OUTPUTS."""
+"""What a model says of a tree besides its shape. To add an output, add to `parser.OUTPUTS`."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy
 from numpy import ndarray
@@ -12,23 +14,26 @@ from .encoder import random_matrix
 from .flat import FlatTrees
 from .form import Form, Rows
 from .inventory import Inventory
-from .phrase_kernels import N_PHRASE_LABELS, N_PHRASE_WORDS, describe_phrases
+from .phrase_kernels import N_PHRASE_LABELS, N_PHRASE_WORDS, Surroundings, describe_phrases
 
 _FUNCTION_WIDTH = 128
 
 
-class Shapes(NamedTuple):
+@dataclass(frozen=True)
+class Shapes:
     """Trees in a model's numbers, gold or found. Several may share their words."""
 
     phrases: ndarray  # (phrases, 3) label, start and end, in post-order
     bounds: ndarray  # (trees + 1,) each tree's rows there
     starts: ndarray  # (trees,) each one's first word among the vectors
 
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        return describe_phrases(self.phrases, self.bounds, self.starts)
+
 
 class Output(ABC):
-    """A classifier over word vectors, for each word or each phrase, in either form."""
-
-    per_phrase: bool
+    """A network over word vectors and a tree's shape, in either form."""
 
     @staticmethod
     @abstractmethod
@@ -39,8 +44,41 @@ class Output(ABC):
     @abstractmethod
     def is_in(layer: Model) -> bool: ...
 
+    def __init__(self, form: Form) -> None:
+        self._form: Any = form
+
     @abstractmethod
-    def __init__(self, form: Form) -> None: ...
+    def lesson(self, x: Rows, shapes: Shapes, trees: FlatTrees, inventory: Inventory) -> "Lesson":
+        """On gold trees."""
+
+    @abstractmethod
+    def predict(self, x: Rows, shapes: Shapes, inventory: Inventory) -> tuple[list[Any], Any]:
+        """What a Parse holds for each word or phrase, and the logits behind it."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    logits: Any  # (rows, classes)
+    losses: Any  # (rows,)
+    owners: ndarray  # (rows,) the sentence of each
+
+
+class Classifier(Output):
+    """An output with the same rows for any model, so that a teacher's logits can be targets."""
+
+    per_phrase: bool
+
+    def lesson(self, x: Rows, shapes: Shapes, trees: FlatTrees, inventory: Inventory) -> Lesson:
+        logits, sizes = (
+            self.logits(x, shapes),
+            trees.n_phrases if self.per_phrase else trees.lengths,
+        )
+        losses = self.loss(logits, self._form.constant(self.targets(trees, inventory)))
+        return Lesson(logits, losses, numpy.arange(len(sizes)).repeat(sizes))
+
+    def predict(self, x: Rows, shapes: Shapes, inventory: Inventory) -> tuple[list[Any], ndarray]:
+        logits = self._form.to_numpy(self.logits(x, shapes))
+        return self.named(logits, inventory), logits
 
     @abstractmethod
     def logits(self, x: Rows, shapes: Shapes) -> Rows: ...
@@ -62,8 +100,28 @@ class Output(ABC):
 
     @staticmethod
     @abstractmethod
-    def predict(logits: ndarray, inventory: Inventory) -> list[Any]:
-        """What a Parse holds for each row."""
+    def named(logits: ndarray, inventory: Inventory) -> list[Any]: ...
+
+
+class Features:
+    """A hidden layer over some words' vectors and some values, such as labels."""
+
+    def __init__(self, form: Form, words: str, values: str) -> None:
+        self._form, self._words, self._values = form, form.dense(words), form.table(values)
+
+    def __call__(self, x: Rows, words: ndarray, values: ndarray) -> Rows:
+        around = self._form.sum_rows(x, words.reshape(-1, 1))
+        hidden = self._words(around.reshape(len(words), words.shape[1] * x.shape[1]))
+        hidden += self._values(values * values.shape[1] + numpy.arange(values.shape[1]))
+        return self._form.activate(hidden, "relu")
+
+    @staticmethod
+    def initialize(layer: Model, words: str, values: str, n_words: int, shape: tuple) -> None:
+        """`shape` is (values, how many at a time, width)."""
+        if not layer.has_param(words):
+            weights = random_matrix(shape[-1], n_words * layer.get_param("slots").shape[1]) * 0.5
+            layer.set_param(words, layer.ops.asarray(weights, dtype="float32"))
+        grow(layer, values, shape)
 
 
 def grow(layer: Model, name: str, shape: tuple[int, ...], start: float = 0.0) -> None:
@@ -77,7 +135,7 @@ def grow(layer: Model, name: str, shape: tuple[int, ...], start: float = 0.0) ->
         layer.set_grad(name, layer.ops.xp.zeros_like(new))
 
 
-class Tags(Output):
+class Tags(Classifier):
     per_phrase = False
 
     @staticmethod
@@ -90,6 +148,7 @@ class Tags(Output):
         return True
 
     def __init__(self, form: Form) -> None:
+        super().__init__(form)
         self._output = form.dense("tag_weights", "tag_bias")
 
     def logits(self, x: Rows, shapes: Shapes) -> Rows:
@@ -109,11 +168,11 @@ class Tags(Output):
         return -(logits.log_softmax(1) * targets.clamp(min=0)).sum(1)
 
     @staticmethod
-    def predict(logits: ndarray, inventory: Inventory) -> list[str]:
+    def named(logits: ndarray, inventory: Inventory) -> list[str]:
         return numpy.array(list(inventory.tags), object)[logits.argmax(axis=1)].tolist()
 
 
-class Functions(Output):
+class Functions(Classifier):
     """Predicted after the search, so that they do not multiply the moves."""
 
     per_phrase = True
@@ -122,12 +181,8 @@ class Functions(Output):
     def initialize(layer: Model, inventory: Inventory) -> None:
         if not inventory.functions:
             return
-        if not Functions.is_in(layer):
-            width = N_PHRASE_WORDS * layer.get_param("slots").shape[1]
-            weights = random_matrix(_FUNCTION_WIDTH, width) * 0.5
-            layer.set_param("function_words", layer.ops.asarray(weights, dtype="float32"))
-        n_values = FIRST_LABEL_VALUE + len(inventory.labels)
-        grow(layer, "function_labels", (n_values, N_PHRASE_LABELS, _FUNCTION_WIDTH))
+        shape = FIRST_LABEL_VALUE + len(inventory.labels), N_PHRASE_LABELS, _FUNCTION_WIDTH
+        Features.initialize(layer, "function_words", "function_labels", N_PHRASE_WORDS, shape)
         grow(layer, "function_weights", (len(inventory.functions), _FUNCTION_WIDTH))
         grow(layer, "function_bias", (len(inventory.functions),), -4.0)  # most phrases have none
 
@@ -136,16 +191,12 @@ class Functions(Output):
         return bool(layer.has_param("function_words"))
 
     def __init__(self, form: Form) -> None:
-        self._form, self._words = form, form.dense("function_words")
-        self._labels = form.table("function_labels")
+        super().__init__(form)
+        self._hidden = Features(form, "function_words", "function_labels")
         self._output = form.dense("function_weights", "function_bias")
 
     def logits(self, x: Rows, shapes: Shapes) -> Rows:
-        words, labels = describe_phrases(*shapes)
-        around = self._form.sum_rows(x, words.reshape(-1, 1))
-        hidden = self._words(around.reshape(len(words), N_PHRASE_WORDS * x.shape[1]))
-        hidden = hidden + self._labels(labels * N_PHRASE_LABELS + numpy.arange(N_PHRASE_LABELS))
-        return self._output(self._form.activate(hidden, "relu"))
+        return self._output(self._hidden(x, *shapes.surroundings[:2]))
 
     @staticmethod
     def targets(trees: FlatTrees, inventory: Inventory) -> ndarray:
@@ -167,12 +218,9 @@ class Functions(Output):
         return (losses * (targets >= 0)).sum(1)
 
     @staticmethod
-    def predict(logits: ndarray, inventory: Inventory) -> list[tuple[str, ...]]:
+    def named(logits: ndarray, inventory: Inventory) -> list[tuple[str, ...]]:
         names, functions = list(inventory.functions), [tuple[str, ...]()] * len(logits)
         phrases, numbers = divmod(numpy.flatnonzero(logits > 0), len(names))
         for phrase, number in zip(phrases.tolist(), numbers.tolist()):
             functions[phrase] += (names[number],)
         return functions
-
-
-OUTPUTS: dict[str, type[Output]] = {"tags": Tags, "functions": Functions}

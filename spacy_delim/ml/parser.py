@@ -14,10 +14,12 @@ from .encoder import random_matrix
 from .flat import Words
 from .form import Form, Layer, Rows
 from .inventory import Inventory
-from .outputs import OUTPUTS, grow
+from .outputs import Functions, Output, Tags, grow
 from .sentences import Sentence, encode_sentences, encode_words
+from .traces import Traces
 
 SPAN_WIDTH = 64
+OUTPUTS: dict[str, type[Output]] = {"tags": Tags, "functions": Functions, "traces": Traces}
 
 
 class Batch(NamedTuple):
@@ -43,7 +45,7 @@ def build_parser(tok2vec: Model, *, hidden_width: int) -> Layer:
         attrs={
             "hidden_width": hidden_width,
             "dropout_rate": 0.0,
-            "dense_matrices": ["slots", "function_words"],
+            "dense_matrices": ["slots", "function_words", *Traces.MATRICES],
         },
     )
 

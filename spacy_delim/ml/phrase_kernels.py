@@ -1,4 +1,6 @@
-"""What the function tagger sees of a phrase: four words, and the labels around it."""
+"""What the outputs see of a phrase: four words, and the labels around it."""
+
+from typing import NamedTuple
 
 import numpy
 from numpy import ndarray
@@ -12,18 +14,20 @@ OWN, PARENT, GRANDPARENT, LEFT_SISTER, RIGHT_SISTER, FIRST_CHILD, LAST_CHILD = r
 N_PHRASE_LABELS = 7
 
 
-def describe_phrases(phrases: ndarray, bounds: ndarray, starts: ndarray) -> tuple[ndarray, ndarray]:
-    """Return (phrases, N_PHRASE_WORDS) rows of word vectors, and (phrases, N_PHRASE_LABELS) values.
+class Surroundings(NamedTuple):
+    words: ndarray  # (phrases, N_PHRASE_WORDS) rows of word vectors
+    labels: ndarray  # (phrases, N_PHRASE_LABELS) values
+    parents: ndarray  # (phrases,)
 
-    Tree t has the post-order phrases from bounds[t] to bounds[t + 1], and its first word's vector
-    is in row starts[t].
-    """
+
+def describe_phrases(phrases: ndarray, bounds: ndarray, starts: ndarray) -> Surroundings:
+    """Tree t has the phrases from bounds[t] to bounds[t + 1], and the words from starts[t]."""
     words = numpy.zeros((len(phrases), N_PHRASE_WORDS), "int64")
     labels = numpy.zeros((len(phrases), N_PHRASE_LABELS), "int64")
     parents = numpy.arange(len(phrases))
     _describe(phrases, bounds, starts, words, labels, parents, parents.copy())
     labels[:, GRANDPARENT] = labels[parents, PARENT]  # a root is its own parent, and has none
-    return words, labels
+    return Surroundings(words, labels, parents)
 
 
 @kernel

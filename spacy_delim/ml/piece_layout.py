@@ -9,7 +9,7 @@ import numpy
 from numpy import ndarray
 
 from .flat import spread, starts_of
-from .word_features import clip, normalize
+from .word_features import normalize, remembered
 
 # A longer sentence is cut into windows, each with some words of context on either side.
 _WINDOW, _MARGIN = 100, 12
@@ -36,13 +36,12 @@ def splitter(tokenizer_json: str, space: str, unknown: int) -> Callable[[str], b
     tokenizer.no_padding()
     tokenizer.no_truncation()
 
-    @lru_cache(maxsize=1 << 15)
     def split(word: str) -> bytes:
         ids = tokenizer.encode(space + normalize(word), add_special_tokens=False).ids
         kept = (ids[:-1][: _MAX_PIECES - 1] + ids[-1:]) or [unknown]
         return _PACK(*kept, *[-1] * (_MAX_PIECES - len(kept)))
 
-    return lambda word: split(clip(word))
+    return remembered(split)
 
 
 def lay_out(pieces: ndarray, lengths: ndarray, opening: int, closing: int) -> Layout:

@@ -24,6 +24,7 @@ from .packing import read_archive, write_archive
 from .parser import Top, build_parser
 from .phrase_kernels import N_PHRASE_WORDS
 from .rounding import floats_of, round_rows
+from .traces import Traces
 
 FORMAT_VERSION = 1
 FILE = "teacher.npz"
@@ -53,10 +54,8 @@ def joined(members: Sequence[Layer]) -> Layer:
 
     encoder = Model("side_by_side", _side_by_side, layers=members, attrs={"reads_words": True})
     layer = build_parser(encoder, hidden_width=0)
-    for name in set(filter(members[0].has_param, members[0].param_names)) - {
-        "imitation",
-        "span_ends",
-    }:
+    names = set(filter(members[0].has_param, members[0].param_names))
+    for name in names - {"imitation", "span_ends", *Traces.PARAMS}:
         each = [floats_of(member, name) for member in members]
         if name in ("slots", "function_words"):  # each has a matrix for each of several words
             axis, n_words = (0, N_WORD_SLOTS) if name == "slots" else (1, N_PHRASE_WORDS)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from zlib import crc32
 
@@ -15,6 +15,7 @@ NO_PIECE = 0
 # A table of pieces holds int8. This keeps about four standard deviations of its widest dimension.
 PIECE_SCALE = 1 / 16
 MAX_CHARACTERS = 40
+_REMEMBERED = 1 << 16
 
 _SAME_MARK = str.maketrans(
     {**dict.fromkeys("“”„«»", '"'), **dict.fromkeys("‘’`´", "'"), **dict.fromkeys("‐‑−", "-")}
@@ -29,6 +30,24 @@ def clip(word: str) -> str:
     """Both ends of a very long word, so that its cost is bounded."""
     half = MAX_CHARACTERS // 2
     return word if len(word) <= MAX_CHARACTERS else word[:half] + word[-half:]
+
+
+class _Descriptions(dict):
+    def __init__(self, describe: Callable[[str], bytes]) -> None:
+        self._describe = describe
+
+    def __missing__(self, word: str) -> bytes:
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        found = self._describe(clip(word))
+        if len(word) <= MAX_CHARACTERS:
+            self[word] = found
+        return found
+
+
+def remembered(describe: Callable[[str], bytes]) -> Callable[[str], bytes]:
+    """It is given clipped words. One that has been met costs no call of Python."""
+    return _Descriptions(describe).__getitem__
 
 
 def normalize(word: str) -> str:

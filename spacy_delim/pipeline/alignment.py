@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 from spacy.tokens import Doc
@@ -15,8 +15,9 @@ from ..ml.inventory import Inventory
 from ..ml.sentences import Sentence
 from ..ml.targets import Gold
 from ..ml.teacher import TEACHER
+from ..trees.cleaning import EMPTY
 from ..trees.parse import Parse
-from ..trees.tree import Bracket
+from ..trees.tree import INDEX, Bracket, Marks
 
 ANNOTATED = "spacy_delim.functions"  # a key of `doc.user_data`
 
@@ -26,6 +27,7 @@ class Target(NamedTuple):
     tags: Sequence[str | None]  # None where no gold token matches
     brackets: Sequence[Bracket]
     functions: Sequence[tuple[str, ...]]  # as in a Parse
+    traces: Sequence[Marks] = ()
 
 
 def gold_parses(example: Example) -> list[Parse]:
@@ -92,7 +94,7 @@ def training_targets(example: Example) -> Iterator[Target]:
             continue
         sentence = Sentence(doc, tokens[start:end], words[start:end])
         if isinstance(own, range):
-            yield Target(sentence, parse.tags, parse.brackets, parse.functions)
+            yield Target(sentence, parse.tags, parse.brackets, parse.functions, parse.traces)
         else:
             yield from _project(sentence, parse, [None if e is None else e - start for e in own])
 
@@ -109,18 +111,31 @@ def _project(sentence: Sentence, parse: Parse, edges: list[int | None]) -> Itera
     }
     functions = [own for i, own in enumerate(parse.functions) if i in brackets]
     if brackets or len(tags) == 1:  # a lone tagged word that was split has no tree
-        yield Target(sentence, tags, list(brackets.values()), functions)
+        traces = [
+            _moved(own, edges[parse.brackets[i][1] :])
+            for i, own in enumerate(parse.traces)
+            if i in brackets
+        ]
+        yield Target(sentence, tags, list(brackets.values()), functions, traces)
+
+
+def _moved(marks: Marks, edges: list[Any]) -> Marks:
+    """`edges` start with the phrase's own."""
+    kept = ((at, text) for at, text in marks if at == INDEX or edges[at] is not None)
+    return tuple((at if at == INDEX else edges[at] - edges[0], text) for at, text in kept)
 
 
 def unannotated_functions(reference: Doc, functions: Iterable[str]) -> set[str]:
-    """Those function tags whose absence from a Doc's trees says nothing.
+    """Those function tags whose absence from a Doc's trees says nothing. -NONE- stands for traces.
 
     A corpus reader notes the tags that the Doc's treebank uses. Without that note, a Doc that has
-    any function tag is taken to have them all.
+    any function tag is taken to have them all, and so it is with traces.
     """
     if ANNOTATED in reference.user_data:
         return set(functions).difference(reference.user_data[ANNOTATED])
-    return set() if any(any(p.functions) for p in read_parses(reference)) else set(functions)
+    parses = read_parses(reference)
+    has = {False: any(any(p.functions) for p in parses), True: any(any(p.traces) for p in parses)}
+    return {tag for tag in functions if not has[tag == EMPTY]}
 
 
 def gold_of(
@@ -129,11 +144,11 @@ def gold_of(
     """The sentences to learn from, if there are any, and their trees."""
     targets, rows, references = [], [], []
     for example in examples:
-        annotated = inventory.functions.keys() - unannotated_functions(
-            example.reference, inventory.functions
-        )
+        annotated = {*inventory.functions, EMPTY}
+        annotated -= unannotated_functions(example.reference, annotated)
         for target in training_targets(example):
-            parse = Parse(0, target.tags, target.brackets, None, target.functions)  # type: ignore[arg-type]
+            tags: Any = target.tags
+            parse = Parse(0, tags, target.brackets, None, target.functions, "", target.traces)
             targets.append(target.sentence)
             rows.append((target.sentence.words, parse, annotated))
             references.append(example.reference)

@@ -18,10 +18,6 @@ from .tokenization import with_habits
 _MAX_CHARACTERS = 2**31 - 1  # spaCy's own limit guards components that need far more memory
 
 
-def load_pipeline(model: str, beam_width: int | None = None) -> Language:
-    return load(model, beam_width=beam_width, dependencies=False)
-
-
 def load(
     name: str | Path = "en_fast", *, beam_width: int | None = None, dependencies: bool = True
 ) -> Language:
@@ -52,9 +48,9 @@ def load(
     parser = parser_of(nlp)
     if beam_width is not None:
         parser.beam_width = beam_width
-    if dependencies and not foreign_labels(parser.labels + parser.tags):
-        if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.component_names):
-            nlp.add_pipe("delimiter_dependencies")
+    has_own = any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.component_names)
+    if dependencies and not has_own and not foreign_labels(parser.labels + parser.tags):
+        nlp.add_pipe("delimiter_dependencies")
     nlp.max_length = _MAX_CHARACTERS
     return nlp
 

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -193,14 +194,16 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
         return given_spans(text, self.cfg["constraints"])
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Iterable[list[Parse]]) -> None:
-        overwrite = self.cfg["overwrite_tags"]
+        overwrite, vocab = self.cfg["overwrite_tags"], None
         for doc, parses in zip(docs, predictions):
             write_parses(doc, parses)
             tags = [tag for parse in parses for tag in parse.tags]
             words = doc if len(tags) == len(doc) else [t for t in doc if not t.text.isspace()]
-            for token, tag in zip(words, tags):
+            if doc.vocab is not vocab:
+                vocab, key_of = doc.vocab, cache(doc.vocab.strings.add)
+            for token, key in zip(words, map(key_of, tags)):
                 if overwrite or not token.tag:
-                    token.tag_ = tag
+                    token.tag = key
 
     def k_best(self, sentence: Span | Doc, k: int = 5) -> list[tuple[Tree, float]]:
         """Up to k distinct trees for one sentence, best first, each with its model probability."""
@@ -238,6 +241,7 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
             examples = (e for e in get_examples() if not trained or KEY in e.reference.spans)
             labels = collect_labels(t for e in examples for t in training_targets(e))
         inventory.add(labels["tags"], labels["phrases"], labels.get("functions", ()))
+        inventory.traces.add(labels.get("traces", {}))
         inventory.max_unary = max(inventory.max_unary, labels["max_unary"])
         if not inventory.labels or not inventory.tags:
             raise DelimError("the training examples hold no phrase to learn from")

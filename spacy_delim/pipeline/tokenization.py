@@ -1,4 +1,4 @@
-"""spaCy's tokenizer, run on a plain spelling of the text. The Doc keeps the text as it was typed."""
+"""spaCy's tokenizer, run on a plain spelling of the text. The Doc keeps what was typed."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -109,7 +109,3 @@ def language_tokenizer(nlp: Language, habits: str | None = "auto") -> Any:
     if habits == "auto":
         habits = defaults_for(nlp.lang or "xx").get("tokenizer")
     return with_habits(registry.resolve(nlp.default_config["nlp"])["tokenizer"](nlp), habits)
-
-
-def tokenize(nlp: Language, text: str) -> Doc:
-    return nlp.make_doc(text)

@@ -1,25 +1,24 @@
 """A user's own patterns and ratios, one to a line: `name = pattern`, or `name = count / count`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from ..errors import InputError, PatternError
-from .pattern import Pattern
 
 _LINE = re.compile(r"\s*([^\s=:]+)\s*[=:\t]\s*(\S.*?)\s*")
 _RATIO = re.compile(r"([\w-]+)\s*/\s*([\w-]+)")
 
 
 class Named(NamedTuple):
-    patterns: dict[str, Pattern]
+    patterns: dict[str, Any]
     ratios: dict[str, tuple[str, str]]
 
 
 def read_named(
-    lines: Iterable[str], source: str, built_in: Iterable[str] = (), **options: Any
+    lines: Iterable[str], source: str, built_in: Iterable[str], make: Callable[[str], Any]
 ) -> Named:
-    """Ratios may use the `built_in` counts. `options` are those of a Pattern."""
+    """Ratios may use the `built_in` counts. `make` gives a Pattern."""
     named, known = Named({}, {}), set(built_in)
     for number, line in enumerate(lines, 1):
         if not line.strip() or line.lstrip().startswith("#"):
@@ -35,7 +34,7 @@ def read_named(
             named.ratios[name] = ratio[1], ratio[2]
             continue
         try:
-            named.patterns[name] = Pattern(text, **options)
+            named.patterns[name] = make(text)
         except PatternError as error:
             raise InputError(source, number, str(error)) from None
         known.add(name)

@@ -4,18 +4,21 @@ import unicodedata
 from collections import defaultdict
 from functools import cached_property
 from itertools import repeat
+from typing import Any
 
 from ..trees.cleaning import ROOT
 from ..trees.escapes import escape
 from ..trees.heads import HeadRules
+from ..trees.traces import expanded
 from ..trees.tree import Tree, full_label
 
 NO_NODE = -1
+_APOSTROPHES = str.maketrans("’´", "''")
 
 
 def composed(text: str) -> str:
-    """An accent matches whether or not it is a character of its own."""
-    return unicodedata.normalize("NFC", text)
+    """An accent matches whether or not it is a character of its own, and ’ matches '."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_APOSTROPHES)
 
 
 def _places(labels: list[str]) -> dict[str, list[int]]:
@@ -28,14 +31,18 @@ def _places(labels: list[str]) -> dict[str, list[int]]:
 class Nodes:
     """Nodes are numbered in pre-order."""
 
-    def __init__(self, tree: Tree, head_rules: HeadRules, functions: bool = False) -> None:
+    def __init__(
+        self, tree: Any, head_rules: HeadRules, functions: bool = False, traces: bool = False
+    ) -> None:
+        self.surface, self.expansion = tree, expanded(tree) if traces else None
+        tree = self.expansion.tree if self.expansion else tree
         trees: list[Tree] = []  # a word shares its tag's Tree
         labels: list[str] = []
         parents: list[int] = []
         ranks: list[int] = []  # among sisters, from 0
         children: list[list[int]] = []
-        root = tree if tree.label == ROOT and tree.children else Tree(ROOT, [tree])
-        pending = [(root, NO_NODE)]
+        is_root = tree.label == ROOT and tree.children or not isinstance(tree, Tree)
+        pending = [(tree if is_root else Tree(ROOT, [tree]), NO_NODE)]
         while pending:
             node, parent = pending.pop()
             number = len(trees)
@@ -59,7 +66,10 @@ class Nodes:
         self.parents, self.ranks, self.children = parents, ranks, children
         self._head_rules = head_rules
         self._heads: dict[int, int] = {}
-        if functions:
+        self._shown = trees
+        if self.expansion:
+            self.trees = list(map(self.expansion.outer, trees))
+        elif functions:
             self.show_functions()
 
     def show_functions(self) -> None:
@@ -73,7 +83,7 @@ class Nodes:
     def head(self, node: int) -> int:
         if node not in self._heads:
             children = self.children[node]
-            index = self._head_rules.head_index(self.trees[node]) if len(children) > 1 else 0
+            index = self._head_rules.head_index(self._shown[node]) if len(children) > 1 else 0
             self._heads[node] = children[index] if children else NO_NODE
         return self._heads[node]
 

@@ -13,17 +13,18 @@ from .syntax import names_in, parse_pattern
 from .targets import Target, targets
 
 _FUNCTION_TAG = re.compile(r"(?<=[A-Z/*])-\(?([A-Z]{3})\b(?!-(?![A-Z\d]))")
-_TRACE = re.compile(r"-NONE-|\*(T|U|PRO|ICH|EXP|RNR)\\?\*|(?<=[A-Z])-\d")
+_TRACE = re.compile(
+    r"-NONE-|\*(T|U|PRO|pro|ICH|EXP|RNR|\\?\?)\\?\*|(?<=[A-Z]{2})-(\d|\\d|\(?\[0-9)|/\^\\\*"
+)
 
 
-def hint_for(text: str, *, functions: bool, raw: bool) -> str | None:
-    """Why a pattern may match nothing in trees that were read with these options."""
-    if not raw and (trace := _TRACE.search(text)):
-        return f"the pattern names {trace[0]}, but traces and indices are kept only with --raw"
-    tags = [tag for tag in _FUNCTION_TAG.findall(text) if explain(f"-{tag}")]
-    if tags and not (functions or raw):
-        return f"the pattern names -{tags[0]}, but function tags are seen only with --functions"
-    return None
+def names_traces(text: str) -> str | None:
+    """The first empty element or index that a pattern names."""
+    return found[0] if (found := _TRACE.search(text)) else None
+
+
+def names_functions(text: str) -> str | None:
+    return next((f"-{tag}" for tag in _FUNCTION_TAG.findall(text) if explain(f"-{tag}")), None)
 
 
 class Match(NamedTuple):
@@ -35,18 +36,27 @@ class Match(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _hint(text: str, functions: bool) -> str | None:
-    hint = hint_for(text, functions=functions, raw=False)
-    return hint and hint.replace("--functions", "functions=True").replace("--raw", "clean=False")
+    """Why a pattern may match nothing in a Doc."""
+    if trace := names_traces(text):
+        return f"the pattern names {trace}, but traces and indices are seen only with traces=True"
+    if not functions and (tag := names_functions(text)):
+        return f"the pattern names {tag}, but function tags are seen only with functions=True"
+    return None
 
 
 class Pattern:
     """A Tregex pattern. It searches a Tree, a Span, a Doc, or an iterable of these."""
 
     def __init__(
-        self, text: str, *, head_rules: HeadRules | str = "collins", functions: bool = False
+        self,
+        text: str,
+        *,
+        head_rules: HeadRules | str = "collins",
+        functions: bool = False,
+        traces: bool = False,
     ) -> None:
         self.text = text
-        self._functions = functions
+        self._functions, self._traces = functions, traces
         self._root = parse_pattern(text)
         self._head_rules = get_head_rules(head_rules)
 
@@ -74,8 +84,8 @@ class Pattern:
                         yield Match(target.result(node), {k: target.result(v) for k, v in named})
 
     def _targets(self, item: Any) -> Iterator[Target]:
-        hint = _hint(self.text, self._functions)
-        for target in targets(item, self._head_rules, self._functions):
+        hint = None if self._traces else _hint(self.text, self._functions)
+        for target in targets(item, self._head_rules, self._functions, self._traces):
             if hint and target.region is not None:  # a Tree may have been read uncleaned
                 warnings.warn(hint, stacklevel=3)
             yield target
@@ -88,9 +98,9 @@ class Pattern:
         return f"Pattern({self.text!r})"
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self.text, self._head_rules, self._functions
+        return self.text, self._head_rules, self._functions, self._traces
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.text, self._head_rules, *rest = state
-        self._functions = any(rest)
+        self._functions, self._traces = [*rest, False, False][:2]
         self._root = parse_pattern(self.text)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ..errors import DelimError
 from ..trees.heads import HeadRules
-from ..trees.spans import span_of
+from ..trees.spans import span_in, span_of, tokens_of
 from ..trees.tree import Tree
 from .matching import Search
 
@@ -18,6 +18,10 @@ class Target(NamedTuple):
 
     def _tokens(self, node: int) -> tuple[int, int]:
         t = self.nodes
+        if t.expansion and node:
+            return tokens_of(t.surface, t.trees[node])
+        if t.expansion:
+            return tokens_of(t.surface, t.surface)
         start, end = t.extents[node]
         first, last = (t.trees[t.words[word]]._place or (0, 0) for word in (start, end - 1))
         return first[0], last[0] + 1
@@ -46,6 +50,8 @@ class Target(NamedTuple):
         t, tree = self.nodes, self.nodes.trees[node]
         if self.region is None:
             return tree
+        if t.expansion and node:
+            return span_in(self.region.doc, t.surface, tree)
         repeats = 0
         while node > 0 and len(t.children[node := t.parents[node]]) == 1:
             repeats += t.trees[node].label == tree.label and t.trees[node] is not tree
@@ -82,5 +88,6 @@ def _trees_under(span: Any) -> Iterator[Tree | None]:
         start = sentence.end
 
 
-def targets(item: Any, head_rules: HeadRules, functions: bool = False) -> Iterator[Target]:
-    return (Target(Search(tree, head_rules, functions), region) for tree, region in trees_in(item))
+def targets(item: Any, head_rules: HeadRules, *shown: bool) -> Iterator[Target]:
+    """`shown` says whether labels have their function tags, and whether there are traces."""
+    return (Target(Search(tree, head_rules, *shown), region) for tree, region in trees_in(item))

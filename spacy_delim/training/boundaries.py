@@ -1,6 +1,7 @@
 """Fitting the model of sentence boundaries to the treebanks' texts and to composed passages."""
 
 import random
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -21,15 +22,17 @@ from ..pipeline.tokenization import language_tokenizer
 from .optimizer import learning_rates
 from .progress import Progress
 
-_WIDTH, _BATCH, _LEARNING_RATE = 48, 4096, 0.004
+_WIDTH, _BATCH, _LEARNING_RATE = 48, 4096, 0.006
 _UNKNOWN = -1
 _WORD_DROPOUT = 0.15
 # A sentence that is cut in two is worse than two that a writer has run together.
-_UNMARKED_START = 0.3
+_UNMARKED_START = 0.2
+_UNMARKED = re.compile(r"[\w,:;–—-] ?\Z")
 _CHATS = ("chat", "requests", "questions", "recipes")
 # How often each source is composed anew. A fraction is a sample of its documents.
-_ROUNDS = {"masc": 9, "craft": 3, "chat": 2, "recipes": 2, "small-talk": 0.5, "meetings": 0.1}
+_ROUNDS = {"masc": 12, "craft": 3, "chat": 2, "recipes": 2, "small-talk": 0.5, "meetings": 0.1}
 _ROUNDS |= {"committees": 0.5, "fiction": 0.6, "guides": 1, "requests": 0.1, "speeches": 0.4}
+_ROUNDS |= {"sampled": 0.5}
 
 
 def _passages(treebanks: Path, texts: Path, sampled: Path) -> Iterator[Passage]:
@@ -59,7 +62,7 @@ def _examples(nlp: Language, passages: Iterable[Passage]) -> Iterator[tuple[nump
             at = numpy.full(len(text) + 1, _UNKNOWN, "float16")
             for start, end in sentences:
                 at[start:end], at[start] = 0, 1
-                if text[max(start - 2, 0) : start].removesuffix(" ").isalnum():
+                if _UNMARKED.search(text, max(start - 2, 0), start):
                     at[start] = _UNMARKED_START
             at[list(unsure)] = _UNKNOWN
             doc = nlp.make_doc(text)
@@ -85,19 +88,23 @@ def _loss(weights: dict[str, torch.Tensor], batch: list[tuple[numpy.ndarray, ...
     logits = convolve(weights, x, x.new_zeros(len(x), 1).index_fill(0, places, 1))[places]
     known = labels != _UNKNOWN
     wanted = labels[known].float()
-    weight = torch.where(
-        wanted > 0, wanted, 1.0
-    )  # a label between 0 and 1 is a start that counts less
+    weight = wanted.where(wanted > 0, 1.0)  # a label under 1 is a start that counts less
     return F.binary_cross_entropy_with_logits(logits[known], wanted.ceil(), weight)
 
 
 def fit(
-    treebanks: Path, texts: Path, output: Path, epochs: int, log: Callable[[str], None]
+    treebanks: Path,
+    texts: Path,
+    sampled: Path,
+    output: Path,
+    epochs: int,
+    seed: int,
+    log: Callable[[str], None],
 ) -> None:
-    fix_random_seed(0)
+    fix_random_seed(seed)
     nlp = spacy.blank("en")
     nlp.tokenizer = language_tokenizer(nlp)
-    examples = list(_examples(nlp, _passages(treebanks, texts)))
+    examples = list(_examples(nlp, _passages(treebanks, texts, sampled)))
     weights = {"table": torch.randn(N_ROWS, _WIDTH) * 0.03, "output": torch.zeros(_WIDTH)}
     weights["output_bias"] = torch.tensor(-3.0)
     for layer in range(len(DILATIONS)):

@@ -17,7 +17,7 @@ from ..evaluation.params import Params
 from ..evaluation.statistics import f1_of, paired_bootstrap
 from ..evaluation.tables import markdown_table
 from ..files import atomic_write
-from ..pipeline.loading import load_pipeline
+from ..pipeline.loading import load
 from ..transitions import get_system
 from .corpus import read_labels
 from .evaluate import Gold, parse_and_time
@@ -71,7 +71,7 @@ def compare_systems(
 def _test(models: list[Path], test: Gold, params: Params) -> dict[str, Any]:
     counts, speeds, pairs, dev = [], [], [], []
     for path in models:
-        nlp = load_pipeline(str(path))
+        nlp = load(str(path), dependencies=False)
         dev.append(100 * nlp.meta["performance"]["const_f"])
         parses, speed = parse_and_time(nlp, test)
         speeds.append(speed)

@@ -27,6 +27,7 @@ from ..ml.inventory import Inventory, collect_labels
 from ..ml.targets import Gold
 from ..ml.teacher import TEACHER, find_teacher, levels_and_scales, load_teacher, open_vectors
 from ..pipeline.alignment import ANNOTATED
+from ..trees.cleaning import EMPTY
 
 
 def read_labels(path: PathLike) -> dict[str, Any]:
@@ -118,12 +119,14 @@ class TreeCorpus:
                     _flat_trees(file.resolve(), file.stat().st_mtime_ns, file.stat().st_size)
                 )
                 functions, last = parts[-1].functions.names, first + len(parts[-1].lengths)
+                has_traces = any(parts[-1].traces.names)
             else:
                 docs = list(read_docs(str(file), vocab))
                 self._docs += [doc for doc, _ in docs]
                 functions = [own for _, parses in docs for p in parses for own in p.functions]
+                has_traces = any(any(p.traces) for _, parses in docs for p in parses)
                 last = len(self._docs)
-            used[file.stem].update(*functions)
+            used[file.stem].update(*functions, [EMPTY] * has_traces)
             used[file.stem].difference_update(self.unannotated.get(file.stem, ()))
             teacher = self.split_sentences and self.gold_tokens and find_teacher(file)
             vectors = open_vectors(file, len(parts[-1].words.ids)) if teacher else None

@@ -16,6 +16,7 @@ from ..evaluation.brackets import Counts, Verdict, judge
 from ..evaluation.functions import UNSCORED, FunctionScores
 from ..evaluation.params import Params
 from ..evaluation.statistics import calibration_error, precision_of_surest
+from ..evaluation.traces import TraceScores
 from ..pipeline.scoring import score_examples
 from ..trees.glossary import explain
 from ..trees.parse import Parse
@@ -72,7 +73,7 @@ def report(gold: Gold, predicted: Sequence[Parse], params: Params) -> dict[str, 
         "kind": defaultdict(Counts),
     }
     errors: Counter[str] = Counter()
-    phrases, sentences, functions = [], [], FunctionScores()
+    phrases, sentences, functions, traces = [], [], FunctionScores(), TraceScores()
     for (words, wanted), found in zip(gold, predicted):
         verdict = judge(wanted, found.brackets, params)
         length = next((name for top, name in _LENGTHS.items() if len(words) <= top), "41+")
@@ -82,6 +83,8 @@ def report(gold: Gold, predicted: Sequence[Parse], params: Params) -> dict[str, 
         errors.update(_kinds_of_error(verdict))
         wanted_functions, found_functions = (p.each_phrases_functions for p in (wanted, found))
         functions.add((wanted_functions[g], found_functions[i]) for i, g in verdict.pairs.items())
+        if any(wanted.traces) or any(found.traces):
+            traces.add(wanted.to_tree(words), found.to_tree(words))
         assert found.confidence is not None
         sentences.append((found.confidence.sentence, verdict.counts.is_exact))
         pairs = zip(found.confidence.phrases, verdict.right(len(found.brackets)))
@@ -107,6 +110,7 @@ def report(gold: Gold, predicted: Sequence[Parse], params: Params) -> dict[str, 
         },
         "missed_brackets": dict(errors.most_common()),
         **_function_figures(functions),
+        **(traces.figures() if traces.can_compare else {}),
     }
 
 

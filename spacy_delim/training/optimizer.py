@@ -17,7 +17,7 @@ from ..ml.learning.tape import fast_dtype, view_of
 
 Key = tuple[int, str]  # the id of a layer or shim, and the name of one of its weights
 # Thinc tells an optimizer nothing of a weight but its name. Tables and outputs do better with Adam.
-_HIDDEN = re.compile(r"mix|narrow|slots|function_words|(input|recurrent|project)\d+")
+_HIDDEN = re.compile(r"mix|narrow|slots|(function|gap|link)_words|(input|recurrent|project)\d+")
 _PRETRAINED_HIDDEN = re.compile(r"(attend|merge|expand|contract)\d+")
 # Those of our own transformer, and of those from the Hugging Face hub.
 _PRETRAINED = re.compile(
@@ -64,12 +64,12 @@ class ParserOptimizer(Optimizer):
         self,
         learn_rate: Any,
         *,
-        transformer_scale: float,
-        muon: bool,
-        transformer_muon: bool,
         decay: float,
-        averages: bool,
-        clip: float,
+        transformer_scale: float = 1.0,
+        muon: bool = True,
+        transformer_muon: bool = False,
+        averages: bool = False,
+        clip: float = 1.0,
     ) -> None:
         super().__init__(learn_rate, L2=decay, beta2=0.98, grad_clip=clip, use_averages=averages)
         self.transformer_scale, self.muon = transformer_scale, muon

@@ -14,7 +14,7 @@ from ..evaluation.brackets import judge
 from ..evaluation.params import COLLINS, Params
 from ..files import atomic_path
 from ..ml import calibration
-from ..ml.bundled import DESCRIPTION_FILE, WEIGHTS_FILE, build_bundled
+from ..ml.bundled import DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE, build_bundled
 from ..ml.network import Conventions, Network
 from ..ml.notices import NOTICES
 from ..ml.rounding import INT8
@@ -38,9 +38,7 @@ def write_bundle(
     network = parser._network.load()
     if is_listener(network.core):
         raise DelimError("a parser that listens to another component cannot be bundled alone")
-    files = {DESCRIPTION_FILE, WEIGHTS_FILE, *NOTICES}
-    if folder.exists() and {path.name for path in folder.iterdir()} - files:
-        raise DelimError(f"{folder} holds other files; give a new folder, or a bundle to replace")
+    require_room_for_bundle(folder)
     if network.architecture is None:
         network.architecture = nlp.config.interpolate()["components"][parser.name]["model"]
     network.beam_width = parser.beam_width
@@ -58,6 +56,12 @@ def write_bundle(
         rounded = Network(build_bundled(str(draft)), network.inventory.system).load()
         rounded.calibration = _calibrate(nlp, rounded, dev, params)
         (draft / DESCRIPTION_FILE).write_bytes(rounded.description())
+
+
+def require_room_for_bundle(folder: Path) -> None:
+    files = {DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE, *NOTICES}
+    if folder.exists() and {path.name for path in folder.iterdir()} - files:
+        raise DelimError(f"{folder} holds other files; give a new folder, or a bundle to replace")
 
 
 def punctuation_tags(tags: Iterable[str], params: Params) -> list[str] | None:

@@ -21,7 +21,7 @@ from ..errors import DelimError, InputError
 from ..ml.decoding import Decoder
 from ..ml.sentences import Sentence, is_listener
 from ..ml.teacher import as_stored, find_teacher, joined, save_teacher, write_vectors
-from ..pipeline.loading import load_pipeline, parser_of
+from ..pipeline.loading import load, parser_of
 from ..processes import process_pool
 from ..trees.parse import Parse
 from .gpu import use_gpu
@@ -76,7 +76,9 @@ def teach(
 def _teachers(models: tuple[str, ...], gpu_id: int) -> tuple[Decoder, str]:
     """As one, and a digest of them."""
     use_gpu(gpu_id)
-    first, *others = networks = [parser_of(load_pipeline(m))._network.load() for m in models]
+    first, *others = networks = [
+        parser_of(load(m, dependencies=False))._network.load() for m in models
+    ]
     if any(is_listener(network.core) for network in networks):
         raise DelimError("a parser that listens to another component cannot teach")
     for model, other in zip(models[1:], others):

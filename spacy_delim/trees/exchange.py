@@ -6,6 +6,7 @@ from typing import Any
 from ..errors import DelimError
 from .cleaning import unwrap
 from .escapes import escape, unescape
+from .traces import checked_marks
 from .tree import Tree, fold, leaves
 from .writers import node_from_parts
 
@@ -21,7 +22,7 @@ def word_places(tree: Tree) -> list[tuple[int, int]]:
     return places
 
 
-def to_dict(tree: Tree, functions: bool) -> dict[str, Any]:
+def to_dict(tree: Tree, functions: bool, traces: bool) -> dict[str, Any]:
     places = iter(word_places(tree))
 
     def convert(node: Tree, children: list[dict[str, Any]]) -> dict[str, Any]:
@@ -34,6 +35,8 @@ def to_dict(tree: Tree, functions: bool) -> dict[str, Any]:
         data: dict[str, Any] = {"label": node.label, **dict(zip(_OFFSETS, offsets))}
         if functions and children:
             data["functions"] = list(node.functions)
+        if traces and node._traces:
+            data["traces"] = [{"place": at, "text": text} for at, text in node._traces]
         if node.confidence is not None:
             data["confidence"] = round(node.confidence, 4)
         return data | ({"children": children} if children else {"word": node.word})
@@ -55,6 +58,8 @@ def _rebuild(root: Any, children_of: Callable[[Any], Sequence[Any]], make: Calla
 
 
 def from_dict(data: dict[str, Any]) -> Tree:
+    ends: dict[int, int] = {}
+
     def make(node: dict[str, Any], children: list[Tree]) -> Tree:
         # Arrow and Parquet give every node every key, with None for those that it lacked.
         node = {key: value for key, value in node.items() if value is not None}
@@ -62,9 +67,12 @@ def from_dict(data: dict[str, Any]) -> Tree:
         if not all(isinstance(x, str) for x in (node["label"], node.get("word", ""), *functions)):
             raise TypeError("a label or word is not a string")
         tree = Tree(node["label"], children, word=node.get("word"), functions=functions)
+        tree._traces = checked_marks((m["place"], m["text"]) for m in node.get("traces", ()))
         tree.confidence = node.get("confidence")
         if tree.is_word and "start" in node and "start_char" in node:
             tree._place = (int(node["start"]), int(node["start_char"]))
+            # A word that was broken over two lines is longer in its text.
+            ends[id(tree)] = int(node.get("end_char", tree._place[1] + len(tree.word or "")))
         return tree
 
     def children_of(node: dict[str, Any]) -> Sequence[Any]:
@@ -77,7 +85,7 @@ def from_dict(data: dict[str, Any]) -> Tree:
     words = leaves(tree)
     for before, word in zip(words, words[1:]):
         if before._place and word._place:
-            word._gap = " " * (word._place[1] > before._place[1] + len(before.word or ""))
+            word._gap = " " * (word._place[1] > ends[id(before)])
     return tree
 
 

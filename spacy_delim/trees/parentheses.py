@@ -69,4 +69,10 @@ def with_brackets_enclosed(tree: Tree) -> Tree:
         return tree
     parse = Parse.of(tree)
     kept, functions = enclose(words, parse.brackets), parse.each_phrases_functions
-    return assemble(leaves(tree), kept.values(), [functions[number] for number in kept])
+    traces = []
+    for number, (_, start, end) in kept.items():
+        shift, marks = start - parse.brackets[number][1], parse.each_phrases_traces[number]
+        traces.append(
+            tuple((at if at < 1 else min(max(at - shift, 0), end - start), x) for at, x in marks)
+        )
+    return assemble(leaves(tree), kept.values(), [functions[number] for number in kept], traces)

@@ -13,6 +13,7 @@ from .cleaning import clean_tree, drop_id, drop_lemmas, unwrap
 from .other_formats import other_format
 from .tree import Tree
 
+_WRITTEN = "written"
 TREE_SUFFIXES = frozenset({".mrg", ".ptb", ".tree", ".trees", ".psd", ".fid", ".penn"})
 _HEAD_LINES, _HEAD_CHARACTERS = 200, 20_000
 
@@ -71,6 +72,7 @@ class TreeReader(Iterator[Tree]):
         functions: bool = False,
         lemmas: bool = True,
         as_written: bool = False,
+        keep_written: bool = False,
         skip_malformed: bool = False,
         encoding: str | None = None,
     ) -> None:
@@ -83,6 +85,7 @@ class TreeReader(Iterator[Tree]):
         self._functions = functions
         self._lemmas = lemmas
         self._as_written = as_written  # not cleaned, and still in its wrapper
+        self._keep_written = keep_written  # beside the clean tree, for `as_in_file`
         self._skip_malformed = skip_malformed
         self._encoding = encoding
         self._entries = self._read_sources()
@@ -161,12 +164,22 @@ class TreeReader(Iterator[Tree]):
         if not self._clean:
             return unwrap(tree)
         cleaned = clean_tree(tree, starred_is_empty=had_id, functions=self._functions)
-        return None if cleaned is None else unwrap(cleaned)
+        cleaned = cleaned and unwrap(cleaned)
+        if cleaned and self._keep_written:
+            cleaned._known = {_WRITTEN: str(unwrap(tree))}
+        return cleaned
 
     def _refuse(self, error: InputError) -> None:
         if not self._skip_malformed:
             raise error from None
         self.malformed.append(error)
+
+
+def as_in_file(tree: Tree) -> Tree:
+    """The tree before it was cleaned, if its reader kept that; and else the tree itself."""
+    if isinstance(written := (tree._known or {}).get(_WRITTEN, tree), str):
+        written = tree._known[_WRITTEN] = parse_brackets(written)[0]
+    return written
 
 
 class _WarningReader(TreeReader):
@@ -180,6 +193,7 @@ def read_trees(
     *,
     clean: bool = True,
     functions: bool = False,
+    traces: bool = False,
     lemmas: bool = True,
     skip_malformed: bool = False,
     encoding: str | None = None,
@@ -192,7 +206,7 @@ def read_trees(
     return _WarningReader(
         [path],
         clean=clean,
-        functions=functions,
+        functions=functions or traces,
         lemmas=lemmas,
         skip_malformed=skip_malformed,
         encoding=encoding,

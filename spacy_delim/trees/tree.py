@@ -11,19 +11,26 @@ from .escapes import escape
 
 if TYPE_CHECKING:
     from .heads import HeadRules
+    from .traces import Links
 
 T = TypeVar("T")
 Bracket = tuple[str, int, int]  # label, first word, one past the last word
+# A phrase's empty elements, each as the number of its words before it and its brackets.
+Marks = tuple[tuple[int, str], ...]
+INDEX = -1  # in place of that number, for the phrase's own index: "-1", or "=2" under gapping
 
 
 class Tree:
     """A phrase with children, or a tagged word.
 
     `Tree("NP", [Tree("DT", word="a"), Tree("NN", word="dog")])`. Treat a Tree as immutable.
-    Equality and hashing look at labels, words and shape only, and not at function tags.
+    Equality and hashing look at labels, words and shape only, and not at function tags or traces.
     """
 
-    __slots__ = ("label", "children", "word", "functions", "confidence", "_place", "_gap", "_known")
+    __slots__ = (
+        *("label", "children", "word", "functions", "confidence"),
+        *("_traces", "_place", "_gap", "_known"),
+    )
 
     def __init__(
         self,
@@ -38,6 +45,7 @@ class Tree:
         self.word = word
         self.functions = tuple(functions)
         self.confidence: float | None = None
+        self._traces: Marks = ()
         # A word that came from a Doc knows its token index and character offset there.
         self._place: tuple[int, int] | None = None
         self._gap: str | None = None  # and the whitespace that was written before it
@@ -55,11 +63,13 @@ class Tree:
             raise TypeError(f"functions is a tuple of tags, as in ({functions!r},)")
 
     @classmethod
-    def from_string(cls, text: str, *, clean: bool = True, functions: bool = False) -> Tree:
+    def from_string(
+        cls, text: str, *, clean: bool = True, functions: bool = False, traces: bool = False
+    ) -> Tree:
         """Read exactly one tree in Penn brackets, as `read_trees` would."""
         from .reader import read_one_tree
 
-        return read_one_tree(text, clean=clean, functions=functions)
+        return read_one_tree(text, clean=clean, functions=functions or traces)
 
     @property
     def is_word(self) -> bool:
@@ -106,24 +116,63 @@ class Tree:
 
     def parent_of(self, node: Tree) -> Tree | None:
         """The parent of one of this tree's nodes, or None for the tree itself."""
-        from .editing import parent_of
+        from .editing import as_node, parent_of
 
-        return parent_of(self, node)
+        return parent_of(self, as_node(node))
+
+    def empty_elements(self) -> list[Tree]:
+        """Nodes such as (NP-SBJ (-NONE- *T*-1)), in the order of the text."""
+        return list(self._links().elements)
+
+    def antecedent_of(self, element: Tree) -> Tree | None:
+        """The node with its index, which may be empty too."""
+        return self._links().antecedents.get(id(self._linked(element)))
+
+    def filler_of(self, element: Tree) -> Tree | None:
+        """The phrase with words that its antecedents lead to."""
+        return self._links().filler(self._linked(element))
+
+    def traces_of(self, node: Tree) -> list[Tree]:
+        """The empty elements whose antecedent it is."""
+        return list(self._links().traces.get(id(self._linked(node)), ()))
+
+    def _links(self) -> Links:
+        from .traces import expanded
+
+        return expanded(self).links
+
+    def _linked(self, node: Tree) -> Tree:
+        from .editing import as_node
+
+        return self._links().known(as_node(node))
+
+    def _shown(self, functions: bool, traces: bool) -> Tree:
+        from .traces import Expansion
+
+        if traces:
+            return Expansion(self).tree
+        return with_functions_in_labels(self) if functions else self
 
     def replace(self, old: Tree | Iterable[tuple[Tree, Tree]], new: Tree | None = None) -> Tree:
         """A new tree with `new` in the place of the node `old`; or give (old, new) pairs."""
         from .editing import replace
 
-        if isinstance(old, Tree) != isinstance(new, Tree):
+        if (isinstance(old, Tree) or hasattr(old, "doc")) == (new is None):
             raise TypeError("replace takes two Trees, or a list of pairs of them")
-        pairs: Any = [(old, new)] if isinstance(old, Tree) else old
+        pairs: Any = old if new is None else [(old, new)]
         return replace(self, [(node, [other]) for node, other in pairs])
 
     def remove(self, *nodes: Tree) -> Tree:
-        """A new tree without these nodes, nor any phrase that they leave empty."""
-        from .editing import replace
+        """A new tree without these nodes, the commas around them, or any phrase left empty."""
+        from .editing import remove
 
-        return replace(self, [(node, []) for node in nodes])
+        return remove(self, nodes)
+
+    def excise(self, *nodes: Tree) -> Tree:
+        """A new tree in which these phrases have given way to their children."""
+        from .editing import excise
+
+        return excise(self, nodes)
 
     def relabel(self, node: Tree, label: str, *, functions: Iterable[str] | None = None) -> Tree:
         from .editing import relabel
@@ -142,21 +191,24 @@ class Tree:
 
         return to_stanza(self)
 
-    def to_string(self, *, functions: bool = False) -> str:
-        """Brackets on one line. With `functions`, a label is followed by its tags: NP-SBJ."""
-        return str(with_functions_in_labels(self) if functions else self)
+    def to_string(self, *, functions: bool = False, traces: bool = False) -> str:
+        """Brackets on one line. With `functions`, a label is followed by its tags: NP-SBJ.
 
-    def pretty(self, width: int = 80, *, functions: bool = False) -> str:
+        `traces` shows those, and the empty elements and indices too.
+        """
+        return str(self._shown(functions, traces))
+
+    def pretty(self, width: int = 80, *, functions: bool = False, traces: bool = False) -> str:
         """Indented brackets."""
         from .writers import to_indented
 
-        return to_indented(with_functions_in_labels(self) if functions else self, width)
+        return to_indented(self._shown(functions, traces), width)
 
-    def to_dict(self, *, functions: bool = False) -> dict[str, Any]:
+    def to_dict(self, *, functions: bool = False, traces: bool = False) -> dict[str, Any]:
         """Nested JSON-ready nodes with token and character offsets."""
         from .exchange import to_dict
 
-        return to_dict(self, functions)
+        return to_dict(self, functions or traces, traces)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Tree:
@@ -164,10 +216,10 @@ class Tree:
 
         return from_dict(data)
 
-    def to_nltk(self, *, functions: bool = False) -> Any:
+    def to_nltk(self, *, functions: bool = False, traces: bool = False) -> Any:
         from .exchange import to_nltk
 
-        return to_nltk(with_functions_in_labels(self) if functions else self)
+        return to_nltk(self._shown(functions, traces))
 
     @classmethod
     def from_nltk(cls, tree: Any) -> Tree:
@@ -175,11 +227,11 @@ class Tree:
 
         return from_nltk(tree)
 
-    def to_latex(self, *, functions: bool = False) -> str:
+    def to_latex(self, *, functions: bool = False, traces: bool = False) -> str:
         """A `forest` environment."""
         from .writers import to_forest
 
-        return to_forest(with_functions_in_labels(self) if functions else self)
+        return to_forest(self, functions=functions, traces=traces)
 
     @classmethod
     def from_latex(cls, text: str) -> Tree:
@@ -228,6 +280,7 @@ class Tree:
     def __reduce__(self) -> tuple[Any, ...]:
         rows = [
             (n.label, n.word, len(n.children), n.confidence, n._place, n._gap, n.functions)
+            + n._traces
             for n in post_order(self)
         ]
         return _from_rows, (rows,)
@@ -235,9 +288,14 @@ class Tree:
 
 def _from_rows(rows: list[tuple[Any, ...]]) -> Tree:
     stack: list[Tree] = []
-    for label, word, arity, confidence, place, gap, functions in rows:
+    for label, word, arity, confidence, place, gap, functions, *traces in rows:
         node = Tree(label, stack[len(stack) - arity :], word=word, functions=functions)
-        node.confidence, node._place, node._gap = confidence, place, gap
+        node.confidence, node._place, node._gap, node._traces = (
+            confidence,
+            place,
+            gap,
+            tuple(traces),
+        )
         stack[len(stack) - arity :] = [node]
     return stack[0]
 
@@ -278,8 +336,10 @@ def rewrite(tree: Tree, replace: Callable[[Tree, list[Tree]], list[Tree]]) -> li
 
 
 def over(phrase: Tree, children: Iterable[Tree]) -> Tree:
-    """A phrase with the same label and function tags, over other children."""
-    return Tree(phrase.label, children, functions=phrase.functions)
+    """A phrase with the same label, function tags and traces, over other children."""
+    node = Tree(phrase.label, children, functions=phrase.functions)
+    node._traces = phrase._traces
+    return node
 
 
 def full_label(node: Tree) -> str:
@@ -312,11 +372,20 @@ def build_up(
 
 
 def assemble(
-    words: Sequence[Tree], brackets: Iterable[Bracket], functions: Iterable[tuple[str, ...]] = ()
+    words: Sequence[Tree],
+    brackets: Iterable[Bracket],
+    functions: Iterable[tuple[str, ...]] = (),
+    traces: Iterable[Marks] = (),
 ) -> Tree:
     """The inverse of `Tree.brackets`: put tagged words under post-order brackets."""
-    own = chain(functions, repeat(()))
-    roots = build_up(words, brackets, lambda b, children: Tree(b[0], children, functions=next(own)))
+    tags, marks = chain(functions, repeat(())), chain(traces, repeat(()))
+
+    def make(bracket: Bracket, children: list[Tree]) -> Tree:
+        phrase = Tree(bracket[0], children, functions=next(tags))
+        phrase._traces = next(marks)
+        return phrase
+
+    roots = build_up(words, brackets, make)
     if len(roots) != 1:
         raise ValueError(f"the brackets make {len(roots)} trees, not one")
     return roots[0]

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 
 from ..errors import DelimError
+from .cleaning import EMPTY
 from .escapes import escape
-from .tree import Tree, full_label, post_order
+from .figures import Drawn, is_right_to_left
+from .tree import Tree, post_order
 
 _MAX_INDENT = 160  # so that the text of a very deep tree stays linear in its size
 
@@ -24,7 +26,17 @@ _TO_LATEX = str.maketrans(_LATEX)
 _FROM_LATEX = {command: character for character, command in _LATEX.items()}
 _COMMAND = re.compile("|".join(map(re.escape, _FROM_LATEX)))
 _FOREST = re.compile(r"\s*\\begin\{forest\}(.*)\\end\{forest\}\s*", re.DOTALL)
-_FOREST_TOKEN = re.compile(r"\[\s*(?:\{((?:[^{}]|\{\d*\})*)\}|([^\[\]{},]*))|(\])|(\S)")
+_ITALIC = ", font=\\itshape"  # which marks an empty word
+_MIRRORED = ", for tree={grow'=south}"
+_ARROW = (  # each runs below all that has been drawn
+    "\\draw[->] ({0}.south) -- ([yshift=-8pt]{0}.south |- current bounding box.south) "
+    "-| ([xshift=2pt]{1}.south);\n"
+)
+_DRAWING = re.compile(r"(?<=\}), name=w\d+|^\\draw\[.*;$", re.MULTILINE)
+_SUBSCRIPT = re.compile(r"\\textsubscript\{([-=\d]+)\}")
+_FOREST_TOKEN = re.compile(
+    r"\[\s*(?:\{((?:[^{}]|\{[-=\d]*\})*)\}|([^\[\]{},]*))|(\])|(, font=\\itshape|\S)"
+)
 
 
 def to_indented(tree: Tree, width: int) -> str:
@@ -47,44 +59,62 @@ def to_indented(tree: Tree, width: int) -> str:
     return "\n".join(lines)
 
 
-def _forest_node(text: str) -> str:
+def _forest_node(text: str, index: str = "") -> str:
     """A node's opening. The braces hide commas, equals signs and square brackets from forest."""
-    return f" [{{{text.translate(_TO_LATEX)}}}"
+    subscript = f"\\textsubscript{{{index}}}" * bool(index)
+    return f" [{{{text.translate(_TO_LATEX)}{subscript}}}"
 
 
 def to_forest(
     tree: Tree,
     *,
     functions: bool = False,
+    traces: bool = False,
     tags: bool = True,
     triangles: Iterable[Tree] = (),
     baseline: bool = False,
 ) -> str:
     """The options are a figure's. Triangles need forest's `linguistics` option."""
     roofed, tier = set(map(id, triangles)), ", tier=words" * baseline
-    parts = []
-    pending: list[Tree | None] = [tree]
+    drawn, parts, names = Drawn(tree, functions, traces), [], dict[int, int]()
+    # An arrow joins two words, of which the antecedent's is its first.
+    moves = [[id(drawn.first_word(node)) for node in pair] for pair in drawn.movements]
+    ends = {word for pair in moves for word in pair}
+    pending: list[Tree | None] = [drawn.tree]
     while pending:
-        node = pending.pop()
-        if node is None:
+        if (shown := pending.pop()) is None:
             parts.append("]")
+            continue
+        node, label = drawn.outer(shown), _forest_node(*drawn.label(shown))
+        options = tier
+        if (node.is_word or id(node) in roofed) and id(first := drawn.first_word(node)) in ends:
+            options += f", name=w{names.setdefault(id(first), len(names) + 1)}"
+        if node.label == EMPTY:
+            parts.append(f"{label}{options}{_ITALIC}]")
         elif node.word is not None:
-            word = f"{_forest_node(node.word)}{tier}]"
-            parts.append(f"{_forest_node(node.label)}{word}]" if tags else word)
+            word = f"{_forest_node(node.word)}{options}]"
+            parts.append(f"{label}{word}]" if tags else word)
         else:
-            parts.append(_forest_node(full_label(node) if functions else node.label))
+            parts.append(label + _MIRRORED * (shown is drawn.tree and is_right_to_left(tree)))
             if id(node) in roofed:
-                parts.append(f"{_forest_node(' '.join(node.text.split()))}, roof{tier}]")
-            pending += [None] if id(node) in roofed else [None, *reversed(node.children)]
-    return f"\\begin{{forest}}\n{''.join(parts)[1:]}\n\\end{{forest}}"
+                parts.append(f"{_forest_node(' '.join(node.text.split()))}, roof{options}]")
+            pending += [None] if id(node) in roofed else [None, *reversed(shown.children)]
+    pairs = [(names[a], names[b]) for a, b in moves if a in names and b in names]
+    pairs.sort(key=lambda pair: abs(pair[0] - pair[1]))
+    arrows = (_ARROW.format(f"w{a}", f"w{b}") for a, b in pairs)
+    return f"\\begin{{forest}}\n{''.join(parts)[1:]}\n{''.join(arrows)}\\end{{forest}}"
 
 
 def from_forest(text: str) -> Tree:
+    text = _DRAWING.sub("", text.replace(_MIRRORED, ""))
     whole = _FOREST.fullmatch(text)
     top: list[Tree | str] = []
     open_nodes: list[tuple[str, list[Tree | str]]] = [("", top)]
     for token in _FOREST_TOKEN.finditer(whole.group(1) if whole else text):
         braced, bare, closes, other = token.groups()
+        if token[0] == _ITALIC:
+            open_nodes[-1:] = [(EMPTY, [open_nodes[-1][0]])]
+            continue
         if other or (closes and len(open_nodes) == 1):
             raise DelimError(f"unexpected {token.group()!r} in forest code; options are not read")
         if closes:
@@ -92,6 +122,7 @@ def from_forest(text: str) -> Tree:
             open_nodes[-1][1].append(node_from_parts(label, children) if children else label)
         else:
             written = bare.strip() if braced is None else braced
+            written = _SUBSCRIPT.sub(lambda m: m[1] if m[1][0] == "=" else f"-{m[1]}", written)
             open_nodes.append((_COMMAND.sub(lambda m: _FROM_LATEX[m.group()], written), []))
     if len(open_nodes) > 1 or len(top) != 1 or isinstance(top[0], str):
         raise DelimError("expected one forest tree, as in [NP [DT [a]] [NN [dog]]]")

@@ -165,9 +165,7 @@ def test_convert_and_search_keep_function_tags_and_traces_when_asked(cli):
     assert cli("convert", "t.spacy", "-", "--functions")[1] == tagged
     assert "SBJ" not in cli("convert", "t.spacy", "-")[1]
     assert cli("search", "NP-SBJ", "t.spacy", "--functions")[1] == "t.spacy:1\t(NP-SBJ (PRP We))\n"
-    assert "only with --functions" in cli("search", "NP-SBJ", "t.mrg")[2]
-    assert "only with --raw" in cli("search", "NP < -NONE-", "t.mrg", "--functions")[2]
-    assert cli("search", "NP < -LRB-", "t.mrg")[2] == ""
+    assert cli("convert", "t.spacy", "-", "--traces")[1] == f"{raw}\n"
 
 
 def test_given_escapes_parse_as_brackets(cli):

@@ -11,7 +11,7 @@ FIXTURES = ROOT / "tests" / "fixtures"
 
 
 @pytest.mark.parametrize("format", ["jsonl", "brackets", "docbin"])
-@pytest.mark.parametrize("version, adverbial", [(1, ""), (2, "1")])
+@pytest.mark.parametrize("version, adverbial", [(1, ""), (2, "1"), (3, "1")])
 def test_each_version_gives_its_essays(cli, version, adverbial, format):
     status, out, _ = cli("measure", FIXTURES / f"corpus-{version}" / format, "--fine")
     note, post = csv.DictReader(io.StringIO(out))

@@ -8,6 +8,7 @@ from support import DOGS, SAID, deep_tree, needs
 
 from spacy_delim import Tree, get_system
 from spacy_delim.drawing.pages import Figure, derivation_page
+from spacy_delim.trees.layout import Style, lay_out
 
 
 @pytest.fixture(autouse=True)
@@ -65,3 +66,13 @@ def test_a_derivations_page_is_linear_in_the_depth_of_its_tree():
         for depth in (90, 900)
     )
     assert large < 11 * small and large < 3_000_000
+
+
+@pytest.mark.parametrize("words, is_mirrored", [("קרא ספר Tom", True), ("read ספר Tom", False)])
+def test_hebrew_and_arabic_run_from_right_to_left(words, is_mirrored):
+    tree = Tree("S", [Tree("X", word=word) for word in words.split()])
+    places = {text.text: text.x for text in lay_out(tree, (), Style()).texts}
+    assert (places[tree.words[0]] > places["Tom"]) == is_mirrored
+    assert ("grow'=south" in tree.to_latex()) == is_mirrored and Tree.from_latex(
+        tree.to_latex()
+    ) == tree

@@ -2,6 +2,7 @@ import pytest
 from support import SAID, gold_doc
 
 from spacy_delim import Pattern, Tree, conjuncts, measure, phrases, roles, split_clauses
+from spacy_delim.english.dependencies import dependencies
 
 BOARD, PLAN = "(NP-SBJ (DT the) (NN board))", "(NP (DT the) (NN plan))"
 
@@ -139,3 +140,64 @@ def test_a_span_for_the_lower_node_of_a_chain_leads_to_that_node():
     assert inner._.parse_string == "(NP (NN today))" != outer._.parse_string
     assert Pattern("NN").findall(doc)[0]._.tree.is_word
     assert [span.label_ for span in phrases(vp)] == ["VP", "NP", "NP"]
+
+
+def said_of(found):
+    fields = found._asdict() | {"adjuncts": None, "complements": None, "clause": None}
+    fields["prepositions"] = [b for a, b in found.prepositions if found.recipient is None]
+    nodes = {k: v if isinstance(v, list) else [v] for k, v in fields.items() if v and v is not True}
+    return "; ".join(f"{name[:4]} {node.text}" for name, own in nodes.items() for node in own)
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("The book that she wanted to read was sold.", "verb read; subj she; obje The book"),
+        ("She persuaded him to sign.", "verb sign; subj him"),
+        ("He promised me to come.", "verb come; subj He"),
+        ("He has to leave.", "verb leave; subj He"),
+        ("Ann is going to buy a car.", "verb buy; subj Ann; obje a car"),
+        ("The man I met left.", "verb met; subj I; obje The man"),
+        ("The dog that barked ran off.", "verb barked; subj The dog"),
+        ("We own a house built by my father.", "verb built; subj a house; prep my father"),
+        ("Who did you give the keys to?", "verb give; subj you; obje the keys; reci Who"),
+        ("What did you talk about?", "verb talk; subj you; prep What"),
+        ("What did she give him?", "verb give; subj she; obje What; reci him"),
+        ("Which book do you think she bought?", "verb bought; subj she; obje Which book"),
+        ("The woman to whom I spoke left.", "verb spoke; subj I; prep The woman"),
+        ("Apple designs and sells phones.", "verb designs; subj Apple; obje phones"),
+        ("It was signed and delivered by the seller.", "verb signed; subj It; prep the seller"),
+        ("She turned off the light.", "verb turned; subj She; obje the light; part off"),
+        ("She gave Tom the key.", "verb gave; subj She; obje the key; reci Tom"),
+        ("She sent it to her mother.", "verb sent; subj She; obje it; reci her mother"),
+        ("After leaving, he called a taxi.", "verb leaving; subj he"),
+        ("We call him Bob.", "verb call; subj We; obje him; pred Bob"),
+    ],
+)
+@pytest.mark.parametrize("has_traces", [True, False])
+def test_understood_arguments(either_nlp, text, expected, has_traces):
+    doc = either_nlp(text)
+    item = doc if has_traces else tree(doc._.trees[0].to_string(functions=True))
+    assert expected in list(map(said_of, roles(item)))
+
+
+def test_a_tree_as_it_is_written_gives_its_own_nodes():
+    raw = Tree.from_string(
+        "(S (NP-SBJ-1 (NNS Dogs)) (VP (VBP seem) (S (NP-SBJ (-NONE- *-1)) "
+        "(VP (TO to) (VP (VB bark))))))",
+        clean=False,
+    )
+    assert [found.subject is raw.children[0] for found in roles(raw)] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "text, pair",
+    [
+        ("We call him Bob.", ("him", "Bob")),
+        ("The board named Smith chairman.", ("Smith", "chairman")),
+    ],
+)
+def test_naming_has_an_object_and_its_predicate(either_nlp, text, pair):
+    words = either_nlp(text)._.trees[0]
+    labels = dict(zip(words.words, dependencies(words).labels))
+    assert [labels[word] for word in pair] == ["dobj", "oprd"]

@@ -144,3 +144,11 @@ def test_a_treebanks_own_texts_give_way_to_its_trees(measured):
     Path("in/a.txt").write_text("Dogs in parks run")
     Path("in/LICENSE").write_text("Anyone may use this.")
     assert [(row["W"], row["unsure"]) for row in measured("in")] == [("4", "")]
+
+
+def test_valid_utf_8_is_never_garbled_and_a_stray_byte_never_passes():
+    Path("a.txt").write_text(text := "Scale bar, 50 μm.", "utf-8")
+    assert [*read_lines(Source.of("a.txt"))] == [text]
+    Path("a.txt").write_bytes(("We don’t mind. " + "It is a fine day. " * 40).encode() + b"caf\xe9")
+    with pytest.raises(ValueError, match="--encoding"):
+        list(read_lines(Source.of("a.txt")))

@@ -10,14 +10,16 @@ from spacy_delim.ml.packing import pack, unpack
 from spacy_delim.ml.phrase_kernels import describe_phrases
 from spacy_delim.ml.rounding import INT8, SCALES, expand
 from spacy_delim.ml.transformer import build_transformer
-from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.pipeline.loading import load
 from spacy_delim.transitions.state import A_WORD, FIRST_LABEL_VALUE, NO_ITEM
 
 SENTENCES = [line.split() for line in (ROOT / "assets" / "sample.txt").read_text().splitlines()]
 
 
 def encoder_of(name, int8):
-    encoder = load_pipeline(name).get_pipe("delimiter_parser")._network.core.get_ref("tok2vec")
+    encoder = (
+        load(name, dependencies=False).get_pipe("delimiter_parser")._network.core.get_ref("tok2vec")
+    )
     for layer in encoder.walk():
         layer.attrs.update({INT8: int8, "dropout_rate": 0.0})
     return encoder
@@ -110,7 +112,7 @@ def test_the_transformer_equals_the_librarys_own_and_drops_out_in_training(name,
 def test_what_the_function_tagger_sees_of_a_phrase():
     # (S (NP w0) (VP w1 (NP w2 w3)) w4), with its first word in row 10
     phrases = numpy.array([[1, 0, 1], [1, 2, 4], [2, 1, 4], [0, 0, 5]], "int32")
-    words, labels = describe_phrases(phrases, numpy.array([0, 4]), numpy.array([10]))
+    words, labels, _ = describe_phrases(phrases, numpy.array([0, 4]), numpy.array([10]))
     s, np, vp = range(FIRST_LABEL_VALUE, FIRST_LABEL_VALUE + 3)
     assert words[1].tolist() == [12, 13, 11, 11]
     assert labels.tolist() == [

@@ -11,7 +11,7 @@ from support import DOGS, ROOT, SAID, gold_doc
 from spacy_delim import DelimError
 from spacy_delim.corpora.stored import read_corpus_trees
 from spacy_delim.doc import layouts
-from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.pipeline.loading import load
 
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
 FORMAT_2 = FORMAT_1.with_name("format-2")
@@ -44,7 +44,7 @@ def test_a_parsed_doc_and_docbin(folder):
 @pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2, FORMAT_3], ids=lambda path: path.name)
 @pytest.mark.parametrize("name", ["bundle", "pipeline", "pipeline-of-bundle"])
 def test_a_model(folder, name):
-    doc = load_pipeline(str(folder / name))(EXPECTED["text"])
+    doc = load(str(folder / name), dependencies=False)(EXPECTED["text"])
     assert [str(tree) for tree in doc._.trees] == EXPECTED["trees"]
 
 
@@ -61,7 +61,7 @@ def test_a_truncated_model_names_its_file(tmp_path, name, file):
     path = shutil.copytree(FORMAT_1 / name, tmp_path / name) / file
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(DelimError, match=f"{path.name}: .*cut short"):
-        load_pipeline(str(tmp_path / name))("Go.")
+        load(str(tmp_path / name), dependencies=False)("Go.")
 
 
 def test_a_truncated_corpus_names_its_file(tmp_path):
@@ -74,7 +74,7 @@ def test_newer_formats_say_to_upgrade(tmp_path, monkeypatch):
     path = shutil.copytree(FORMAT_1 / "bundle", tmp_path / "bundle") / "model.json"
     path.write_text(path.read_text().replace('"format": 1', '"format": 99'))
     with pytest.raises(DelimError, match="Upgrade"):
-        load_pipeline(str(path.parent))("Go.")
+        load(str(path.parent), dependencies=False)("Go.")
     with monkeypatch.context() as patch:
         patch.setattr(layouts, "FORMAT_VERSION", 99)
         saved = gold_doc(DOGS).to_bytes()
@@ -83,7 +83,7 @@ def test_newer_formats_say_to_upgrade(tmp_path, monkeypatch):
 
 
 def test_one_changed_bit_in_saved_weights_is_noticed(tmp_path):
-    load_pipeline(str(FORMAT_1 / "bundle")).to_disk(tmp_path)
+    load(str(FORMAT_1 / "bundle"), dependencies=False).to_disk(tmp_path)
     data = bytearray((path := tmp_path / "delimiter_parser" / "model").read_bytes())
     data[len(data) // 2] ^= 1
     path.write_bytes(data)
@@ -94,7 +94,7 @@ def test_one_changed_bit_in_saved_weights_is_noticed(tmp_path):
 @pytest.mark.parametrize("name", ["bundle", "pipeline-of-bundle"])
 def test_a_model_with_a_transformer(name):
     expected = json.loads((FORMAT_1 / "transformer" / "expected.json").read_text())
-    doc = load_pipeline(str(FORMAT_1 / "transformer" / name))(expected["text"])
+    doc = load(str(FORMAT_1 / "transformer" / name), dependencies=False)(expected["text"])
     assert [str(tree) for tree in doc._.trees] == expected["trees"]
     assert [s._.confidence for s in doc.sents] == pytest.approx(expected["confidence"], abs=1e-3)
 
@@ -102,6 +102,18 @@ def test_a_model_with_a_transformer(name):
 @pytest.mark.parametrize("name", ["bundle", "pipeline"])
 def test_a_model_with_word_pieces_in_format_2(name):
     expected = json.loads((FORMAT_2 / "pieces" / "expected.json").read_text())
-    doc = load_pipeline(str(FORMAT_2 / "pieces" / name))(EXPECTED["text"])
+    doc = load(str(FORMAT_2 / "pieces" / name), dependencies=False)(EXPECTED["text"])
     assert [str(tree) for tree in doc._.trees] == expected["trees"]
     assert [s._.confidence for s in doc.sents] == pytest.approx(expected["confidence"], abs=0.02)
+
+
+def test_traces_in_format_3():
+    vocab, expected = spacy.vocab.Vocab(), (FORMAT_3 / "traces.mrg").read_text().splitlines()
+    docs = [
+        Doc(vocab).from_disk(FORMAT_3 / "parsed.doc"),
+        *DocBin().from_disk(FORMAT_3 / "parsed.spacy").get_docs(vocab),
+        Doc(vocab).from_json(json.loads((FORMAT_3 / "doc.json").read_text())),
+    ]
+    for doc in docs:
+        assert [tree.to_string(traces=True) for tree in doc._.trees] == expected
+    assert 0.5 < docs[0]._.trees[0].confidence < 1

@@ -33,9 +33,9 @@ def test_sentence_boundaries(nlp, sentences):
     assert cut(nlp, "".join(sentences) if sentences[0].isascii() else doc) == sentences
 
 
-def test_all_but_a_few_of_the_hard_kinds(nlp):
-    wrong = [sentences for sentences in KINDS if cut(nlp, "".join(sentences)) != sentences]
-    assert len(wrong) <= 3, wrong
+@pytest.mark.parametrize("sentences", KINDS)
+def test_the_hard_kinds(nlp, sentences):
+    assert cut(nlp, "".join(sentences)) == sentences
 
 
 @pytest.mark.parametrize("window", [1, 5, 64])
@@ -55,7 +55,7 @@ def test_boundaries_on_web_text(nlp, treebanks):
         return (sentence.start_char for sentence in nlp(text).sents)
 
     passages = conllu_passages(treebanks / "ewt" / "en_ewt-ud-dev.conllu")
-    assert score_boundaries(passages, find).f1 >= 0.92
+    assert score_boundaries(passages, find).f1 >= 0.925
 
 
 def test_flags_that_are_set_are_kept_and_the_rest_is_decided(nlp):
@@ -73,3 +73,19 @@ def test_every_line_end_can_be_a_boundary(nlp):
 
 def test_text_without_a_boundary_is_cut_to_a_bounded_length(nlp):
     assert max(map(len, nlp("and the " * 1200).sents)) == MAX_TOKENS
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["He moved to the U.S. ", "Prices fell."],
+        ["He joined the U.S. Army in May."],
+        ["The café opens\nat nine. ", "It is warm."],
+        ["However, Some people disagree, They want more. ", "[Name] is one of them."],
+        ["I like my school ,because it is big .", "It has a pool ."],
+        ['"Time out!" Chad called.'],
+        ["Here is a tip: Never pay twice."],
+    ],
+)
+def test_abbreviations_and_the_habits_of_learners(nlp, sentences):
+    assert cut(nlp, "".join(sentences)) == sentences

@@ -11,6 +11,7 @@ import spacy_delim
 from spacy_delim import DelimError, Pattern
 
 WRITING = [json.loads(line) for line in (CASES / "writing.jsonl").open(encoding="utf-8")]
+MISPARSED = {"en_fast": "dropped-that-after-be", "en_accurate": "be-not-like"}
 PIECES = [
     *"ab1 \n.,!?()[]`´'，。（\u200b\u200d\u00ad\u0301\ufeff😀\u3000-",
     "do",
@@ -59,7 +60,7 @@ def test_the_text_stays_as_it_was_typed(nlp, text):
 
 @pytest.mark.parametrize("case", WRITING, ids=lambda case: case["kind"])
 def test_writing_gets_the_right_analysis(whole, case, request):
-    if case["kind"] == "dropped-that-after-be" and "fast" in request.node.name:
+    if case["kind"] == MISPARSED[request.node.callspec.params["whole"]]:
         request.applymarker(pytest.mark.xfail(reason="the model misparses it", strict=True))
     doc = whole(case["text"])
     found = [[token.text, token.dep_, token.head.text] for token in doc]

@@ -17,7 +17,7 @@ from spacy_delim.ml.parser import Batch
 from spacy_delim.ml.rounding import expand
 from spacy_delim.ml.sentences import Sentence
 from spacy_delim.ml.teacher import TEACHER, joined
-from spacy_delim.pipeline.loading import load_pipeline, parser_of
+from spacy_delim.pipeline.loading import load, parser_of
 from spacy_delim.training import loop, teaching
 from spacy_delim.training.corpus import TreeCorpus
 from spacy_delim.trees.tree import Tree, over, rewrite
@@ -228,7 +228,9 @@ def test_a_folder_of_ones_own_text_is_enough(cli, tmp_path):
 
 
 def test_joined_teachers_give_the_mean_of_their_logits():
-    networks = [parser_of(load_pipeline(name))._network for name in ("en_fast", "en_accurate")]
+    networks = [
+        parser_of(load(name, dependencies=False))._network for name in ("en_fast", "en_accurate")
+    ]
     for layer in (layer for network in networks for layer in network.core.walk()):
         expand(layer)
     words, found = Words.of([["Dogs", "run", "."]]), []
@@ -238,9 +240,8 @@ def test_joined_teachers_give_the_mean_of_their_logits():
         weights = top.move_weights(top.project(x))
         hidden = weights.words[[0, 1, 2, 0, 1, 2], range(6)].sum(0) + weights.values[3].sum(0)
         moves = weights.output @ hidden.clip(0) + weights.bias
-        found.append(
-            numpy.hstack([moves, *(o.logits(x, shapes).ravel() for o in top.outputs.values())])
-        )
+        outputs = (top.outputs[name].logits(x, shapes).ravel() for name in ("tags", "functions"))
+        found.append(numpy.hstack([moves, *outputs]))
     assert found[2] == pytest.approx((found[0] + found[1]) / 2, abs=1e-3)
 
 

@@ -15,7 +15,7 @@ from support import ROOT, small_config
 from thinc.api import Model
 
 from spacy_delim import DelimError
-from spacy_delim.pipeline.loading import load_pipeline, parser_of
+from spacy_delim.pipeline.loading import load, parser_of
 from spacy_delim.training import checkpoints, loop, progress
 from spacy_delim_plugin import make_optimizer
 
@@ -166,7 +166,7 @@ def test_gradients_are_clipped_and_an_infinite_one_is_refused():
 @pytest.mark.parametrize("name", ["en_fast", "en_accurate"])
 def test_the_optimizer_knows_every_weight_of_our_layers(name):
     gradient = numpy.array([[0.1, 0.2], [0.3, 0.1]])
-    for layer in parser_of(load_pipeline(name))._network.core.walk():
+    for layer in parser_of(load(name, dependencies=False))._network.core.walk():
         is_pretrained = layer.name == "packed_bert"
         for param in layer.param_names:
             changes = step(layer, param, gradient)[0]

@@ -8,7 +8,7 @@ from spacy.util import load_config
 from support import ROOT
 
 from spacy_delim.corpora.stored import read_corpus_trees
-from spacy_delim.pipeline.loading import load_pipeline
+from spacy_delim.pipeline.loading import load
 
 transformers = pytest.importorskip("transformers")
 TEXT = (ROOT / "assets" / "sample.txt").read_text()
@@ -19,6 +19,9 @@ SHORT = {
     "batcher.size": 400,
     "max_steps": 40,
 }
+TRIED = """(S (NP-SBJ-1 (PRP We)) (VP (VBD tried) (S (NP-SBJ (-NONE- *PRO*-1))
+    (VP (TO to) (VP (VB go))))) (. .))
+"""
 SMALL_TRANSFORMER = {"context.name": "bert", "context.layers": 1, "width": 64}
 ENCODERS = {
     "en_teacher": SMALL_TRANSFORMER,
@@ -40,6 +43,8 @@ def write_treebanks(folder):
     for place, split in places.items():
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / "assets" / f"sample-{split}.mrg", folder / place)
+    with (folder / "masc/masc/annotations/Penn_Treebank/a/a.mrg").open("a") as stream:
+        print(TRIED * 3, file=stream)
     (folder / "craft/articles/ids").mkdir(parents=True)
     for split in ("train", "dev", "test"):
         (folder / f"craft/articles/ids/craft-ids-{split}.txt").write_text(split)
@@ -92,5 +97,7 @@ def test_the_release_workflow(project, tmp_path):
     for name in ("en_fast_distilled", "en_accurate_distilled"):
         meta = json.loads((tmp_path / "training" / name / "model-last/meta.json").read_text())
         assert meta["performance"]["const_f"] > 0.6
-        doc = load_pipeline(str(tmp_path / "training/bundles" / name))("The dog ran.")
+        doc = load(str(tmp_path / "training/bundles" / name), dependencies=False)("The dog ran.")
         assert doc._.trees[0].label == "S"
+        traced = load(tmp_path / "training/bundles" / name.replace("distilled", "traced"))
+        assert traced("The dog ran.")._.trees == doc._.trees

@@ -262,3 +262,18 @@ def test_a_wh_subject_is_a_wh_phrase_in_training():
 def test_a_partitive_has_a_prepositional_phrase_in_training(given, expected):
     tree = to_ordinary_english(Tree.from_string(given, functions=True))
     assert tree.to_string(functions=True) == (expected or given)
+
+
+def test_a_new_model_learns_traces_along_with_its_trees():
+    text = "(S (NP-SBJ-1 (PRP We)) (VP (VBD tried) (S (NP-SBJ (-NONE- *PRO*-1)) (VP (VB go)))))"
+    reference = gold_doc(text, DOGS)
+    nlp = spacy.blank("en")
+    encoder = {"@architectures": "spacy-delim.WordBiLSTM.v1", "width": 32, "hidden": 16, "depth": 1}
+    model = {"@architectures": "spacy-delim.Parser.v1", "tok2vec": encoder}
+    nlp.add_pipe("delimiter_parser", config={"model": model})
+    examples = [example_with_gold_tokens(reference)]
+    optimizer = nlp.initialize(lambda: examples)
+    for _ in range(120):
+        nlp.update(examples, sgd=optimizer)
+    again = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    assert again("We tried go")._.trees[0].to_string(traces=True) == text

@@ -18,7 +18,7 @@ from spacy_delim.corpora.ordinary import to_ordinary_english
 from spacy_delim.corpora.stored import read_corpus_trees
 from spacy_delim.corpora.texts import BOOKS, genres_in, read_genre
 from spacy_delim.corpora.treebanks import LAYOUTS
-from spacy_delim.pipeline.loading import load_pipeline, own_params
+from spacy_delim.pipeline.loading import load, own_params
 from spacy_delim.transitions import BUILT_IN
 from spacy_delim.trees.reader import TreeReader
 
@@ -57,7 +57,7 @@ def test_a_bundle_keeps_its_language_head_rules_and_punctuation(cli, tmp_path, m
     options = ["--head-rules", "heads.json", "--params", ROOT / "configs/pu.prm"]
     assert cli("bundle", "model-last", "t.spacy", "bundle", *options)[0] == 0
     Path("heads.json").unlink()
-    nlp = load_pipeline("bundle")
+    nlp = load("bundle", dependencies=False)
     doc = spacy.tokens.Doc(nlp.vocab).from_bytes(nlp("猫们睡。猫们睡。").to_bytes())
     assert [sentence._.head.text for sentence in doc.sents] == ["睡", "睡"]
     assert "PU" in own_params(nlp).deleted and "." not in own_params(nlp).deleted
@@ -203,7 +203,7 @@ def test_the_bundled_models_keep_their_accuracy_on_dev(treebanks, model, floor):
 
     files = LAYOUTS["masc"](treebanks / "masc")["dev"]
     trees = [tree for file in files for tree in read_trees(file)][::4]
-    nlp = load_pipeline(model)
+    nlp = load(model, dependencies=False)
     examples = [example_with_gold_tokens(doc_from_trees(nlp.vocab, [tree])) for tree in trees]
     # The upper bound makes a better model bring its own floor.
     assert floor < nlp.evaluate(examples)["const_f"] < floor + 0.01

@@ -117,3 +117,55 @@ def test_a_walk_written_for_stanza_gives_words():
     root = Tree.from_string(DOGS).to_stanza()
     assert words(root) == root.leaf_labels() == ["Dogs", "in", "parks", "run"]
     assert root.children[0].label == "S" and str(root) == f"(ROOT {DOGS})"
+
+
+@pytest.mark.parametrize(
+    "renamed",
+    [lambda node: Tree("NX", node.children), lambda node: node.relabel(node, "NX")],
+)
+def test_replace_reaches_nested_nodes(renamed):
+    dogs = Tree.from_string(DOGS)
+    pairs = [(node, renamed(node)) for node in Pattern("NP").findall(dogs)]
+    assert str(dogs.replace(pairs)) == DOGS.replace("(NP", "(NX")
+
+
+def test_a_node_may_be_wrapped_along_with_those_inside_it():
+    dogs = Tree.from_string("(NP (NP (NNS Dogs)) (RB too))")
+    wrapped = dogs.replace([(node, Tree("X", [node])) for node in Pattern("NP").findall(dogs)])
+    assert str(wrapped) == "(X (NP (X (NP (NNS Dogs))) (RB too)))"
+
+
+def test_excise_keeps_the_children_and_their_spacing(tree):
+    flat = tree.excise(*Pattern("NP|ADJP").findall(tree))
+    assert [label for label, _, _ in flat.brackets()] == ["VP", "VP", "S"] and flat.text == TEXT
+    with pytest.raises(DelimError, match="tagged word"):
+        tree.excise(tree.children[-1])
+
+
+def test_a_label_with_a_function_tag_replaces_the_old_one(tree):
+    subject = tree.relabel(tree.children[0], "NP-LOC").children[0]
+    assert (subject.label, subject.functions) == ("NP", ("LOC",))
+
+
+@pytest.mark.parametrize(
+    "text, pattern, expected",
+    [
+        ("The cook, who was tired, went home.", "SBAR", "The cook went home."),
+        ("I met the cook, who was tired.", "SBAR", "I met the cook."),
+        ("When it rained, we left.", "SBAR", "we left."),
+        ("The cook (an old man) went home.", "NP < (NN < man)", "The cook went home."),
+        (
+            "We met the cook, the boy, and the girl.",
+            "NP < (NN < boy)",
+            "We met the cook, and the girl.",
+        ),
+    ],
+)
+def test_what_only_set_a_phrase_off_goes_with_it(nlp, text, pattern, expected):
+    doc = nlp(text)
+    assert doc._.trees[0].remove(*Pattern(pattern).findall(doc)).text == expected
+
+
+def test_a_node_is_a_tree_or_a_span(tree):
+    with pytest.raises(DelimError, match="a Tree or a Span, not str"):
+        tree.remove("cook")

@@ -183,10 +183,10 @@ document.ondrop = async event => {
 drive($("searching"), async asked => {
   $("matches").hidden = true;
   $("found").textContent = "";
-  const table = await ask("table", asked), { rows, total, hint } = table;
+  const table = await ask("table", asked), { rows, total } = table;
   const said = [session.essays ? `${count(total, "row")}.` : "The pattern is sound. Add essays to search them."];
   if (total > rows.length) said.push(`The first ${rows.length} are shown; a download has all.`);
-  $("found").textContent = [...said, ...hint ? [`Note: ${hint}.`] : []].join(" ");
+  $("found").textContent = said.join(" ");
   $("matches").hidden = !total;
   showTable($("matches"), table);
 });

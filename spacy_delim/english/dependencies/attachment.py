@@ -6,7 +6,7 @@ from ..coordination import is_coordination
 from ..penn import ADJECTIVES, ADVERBS, CLAUSES, CONJUNCTIONS, NOMINALS, NOUNS, PUNCTUATION, VERBS
 from .heads import head_of
 from .labels import label_of
-from .nodes import BE, BEFORE_PREPOSITIONS, Arcs, Node
+from .nodes import BE, BEFORE_PREPOSITIONS, NAMING, Arcs, Node
 
 _MODIFIERS = ADJECTIVES | {"VBN", "VBG", "ADJP"}
 _ADJUNCTS = frozenset(["ADV", "TMP", "PRP"])
@@ -48,9 +48,19 @@ def _attach_to_head(arcs: Arcs, label: str, children: Sequence[Node]) -> int:
             continue
         if child.label == "WHNP" and label in ("SBAR", "SBARQ") and head.label in CLAUSES:
             arcs.draw(child.head, *_gap_in(arcs, head))
+        elif label == "VP" and arcs.words[head.head] in NAMING and (pair := _named(child)):
+            arcs.draw(pair[0].head, head.head, "dobj")
+            arcs.draw(pair[1].head, head.head, "oprd")
         else:
             arcs.draw(child.head, head.head, label_of(arcs, child, head, label, children))
     return head.head
+
+
+def _named(clause: Node) -> Sequence[Node] | None:
+    """The two noun phrases of "him Bob"."""
+    labels = [child.label for child in clause.children if child.label not in PUNCTUATION]
+    is_small = clause.label == "S" and labels == ["NP", "NP"] and not clause.functions
+    return [child for child in clause.children if child.label == "NP"] if is_small else None
 
 
 def _nominal_head(label: str, children: Sequence[Node]) -> Node:

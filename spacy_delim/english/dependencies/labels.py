@@ -13,7 +13,7 @@ from ..penn import (
     PUNCTUATION,
     VERBS,
 )
-from .nodes import BE, BEFORE_PREPOSITIONS, GET, NEVER_PASSIVE, Arcs, Node
+from .nodes import BE, BEFORE_PREPOSITIONS, GET, NAMING, NEVER_PASSIVE, Arcs, Node
 
 _ALWAYS = {
     **dict.fromkeys(PUNCTUATION, "punct"),
@@ -62,14 +62,16 @@ def label_of(arcs: Arcs, node: Node, head: Node, parent: str, sisters: Sequence[
         return "amod" if label in ADJECTIVES else "advmod" if label in ADVERBS else "quantmod"
     if parent in ("SBAR", "SBARQ") and label in ("IN", "DT", "TO"):
         return "mark"
-    if parent == "S" and label == "NP" and not node.functions and _is_subject(node, head, sisters):
+    is_nominal = label == "NP" or label in NOUNS and head.label == "VP"  # as in "[Name] left"
+    if parent == "S" and is_nominal and not node.functions and _is_subject(node, head, sisters):
         return "expl" if arcs.tags[node.head] == "EX" else "nsubj"
     return _anywhere(arcs, node, head, parent)
 
 
 def _is_subject(node: Node, head: Node, sisters: Sequence[Node]) -> bool:
     """In a tree without function tags, the last noun phrase before the verb phrase is."""
-    later = (s for s in sisters if node.start < s.start < head.start and s.label == "NP")
+    between = (s.label for s in sisters if node.start < s.start < head.start)
+    later = (label == "NP" or label in NOUNS for label in between)
     return (
         node.start < head.start
         and not any(later)
@@ -196,12 +198,10 @@ def _under_verb(arcs: Arcs, node: Node, head: Node, parent: str, sisters: Sequen
             return "expl" if arcs.tags[node.head] == "EX" else "nsubj"
         if arcs.words[head.head] in BE:
             return "attr"
-        later = (
-            s
-            for s in sisters
-            if s.start == node.end and s.label in ("NP", "SBAR") and not s.functions
-        )
-        return "dative" if any(s.label == "NP" for s in later) else "dobj"
+        objects = [s for s in sisters if s.label == "NP" and not s.functions]
+        if arcs.words[head.head] in NAMING:
+            return "oprd" if any(s.end == node.start for s in objects) else "dobj"
+        return "dative" if any(s.start == node.end for s in objects) else "dobj"
     if label == "VP":
         return "conj" if node.start > head.start else "dep"
     if label in ADJECTIVES or label in NOUNS:

@@ -9,6 +9,12 @@ GET = frozenset("get gets got gotten getting become becomes became becoming".spl
 BEFORE_PREPOSITIONS = {"such": "amod", "instead": "advmod", "rather": "advmod"}  # whatever the tag
 # Before these participles, as before one that has an object, 's stands for "has".
 NEVER_PASSIVE = frozenset("been got gotten had gone come become happened".split())
+# Their second noun phrase is said of the first.
+NAMING = frozenset(
+    stem + ending
+    for stem in "call nam renam nicknam elect appoint dubb crown declar label term".split()
+    for ending in ("", "e", "s", "es", "ed", "ing")
+)
 _NOTED_IN = {
     "auxpass": "passive",
     **dict.fromkeys(["nsubj", "csubj", "expl"], "with_subject"),

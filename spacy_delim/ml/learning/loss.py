@@ -19,7 +19,7 @@ from ..decoding import threads
 from ..flat import starts_of
 from ..form import Layer, tape_of
 from ..inventory import Inventory
-from ..outputs import Functions, Tags
+from ..outputs import Classifier, Functions, Tags
 from ..parser import SPAN_WIDTH, Gradients, Top
 from ..targets import Gold
 from ..teacher import teacher_for
@@ -55,30 +55,27 @@ def loss_and_gradients(
         teacher = teacher_for(gold.teacher, inventory, layer.ops)
         taught = tape.constant(gold.levels) * tape.constant(gold.scales)
 
-    def total(losses: Tensor, shares: ndarray, sizes: ndarray) -> Tensor:
-        """`shares` has a weight for each sentence, and `sizes` its number of rows."""
-        return losses.dot(tape.constant(shares.astype("float32").repeat(sizes)))
+    def total(losses: Tensor, shares: ndarray) -> Tensor:
+        return losses.dot(tape.constant(shares.astype("float32")))
 
     logits = states.logits(tape, projected)
     # Minus the log of the probability given to all right moves together.
     losses = logits.logsumexp(1) - logits.where(states.optimal, _IMPOSSIBLE).logsumexp(1)
-    loss = total(losses, 1 - softness, lesson.sizes)
+    loss = total(losses, 1 - softness.repeat(lesson.sizes))
     if teacher is not None:
         opinion = states.logits(teacher.form, teacher.project(taught))
-        loss += total(Tags.loss(logits, opinion.softmax(1)), softness, lesson.sizes)
+        loss += total(Tags.loss(logits, opinion.softmax(1)), softness.repeat(lesson.sizes))
     for name, output in top.outputs.items():
-        logits = output.logits(x, gold.shapes)
-        sizes = trees.n_phrases if output.per_phrase else trees.lengths
-        wanted = tape.constant(output.targets(trees, inventory))
-        loss += total(output.loss(logits, wanted), 1 - softness, sizes)
-        if teacher is not None:
-            wanted = output.probabilities(teacher.outputs[name].logits(taught, gold.shapes))
-            loss += total(output.loss(logits, wanted), softness, sizes)
+        own, shares = output.lesson(x, gold.shapes, trees, inventory), softness * 0
+        if teacher is not None and isinstance(other := teacher.outputs.get(name), Classifier):
+            wanted, shares = other.probabilities(other.logits(taught, gold.shapes)), softness
+            loss += total(other.loss(own.logits, wanted), shares[own.owners])
+        loss += total(own.losses, 1 - shares[own.owners])
     if objective.span_loss:
         loss += objective.span_loss * _span_loss(tape, x, gold)
     if taught is not None and objective.vector_loss:
         shares = gold.is_taught * objective.vector_loss
-        loss += total(_vector_losses(tape, undropped, taught), shares, trees.lengths)
+        loss += total(_vector_losses(tape, undropped, taught), shares.repeat(trees.lengths))
     (loss := loss / len(x)).backward()
     return float(loss.detach()), Gradients(tape.array(undropped.grad), tape.gradients())
 
