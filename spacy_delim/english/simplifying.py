@@ -5,7 +5,7 @@ reported or asked, or that restricts a noun, stays in its sentence.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import dropwhile, product, takewhile
 from typing import Any, NamedTuple
 
 from ..query.targets import trees_in
@@ -17,6 +17,7 @@ from .penn import ADVERBIAL, CLAUSES, NOUNS, VERBS, require_penn
 
 Words = list[Tree]
 _FINITE = frozenset(["VBD", "VBP", "VBZ", "MD"])
+_VERBAL = _FINITE | {*VERBS, "TO"}
 _JOINING = frozenset(["and", "but", "yet", "so", ",", ";", "&"])
 _DENYING = frozenset(
     """
@@ -31,7 +32,7 @@ _SUPPOSING = frozenset(
     whenever wherever until would could might 'd ’d
     """.split()
 )
-_FRAMING = _SUPPOSING | {"when", "once", "say", "hope"}
+_FRAMING = _SUPPOSING | {"when", "where", "once", "say", "hope"}
 _CONCEDING = frozenset(["although", "though", "whereas", "even though"])
 _CAUSAL, _TEMPORAL = frozenset(["because"]), frozenset(["after", "when", "while", "since"])
 _REPORTING = (
@@ -47,6 +48,12 @@ _REPORTING = (
     "tell",
 )
 _HABITUAL = frozenset("always often usually sometimes used every would".split())
+_OPENERS = frozenset(
+    """
+    then first next finally later afterwards now so also however anyway besides moreover
+    furthermore certainly indeed instead still well yes there
+    """.split()
+)
 _NO_VERBS = ("given", "compared", "based", "granted", "provided", "taken", "seen", "put")
 _SPELLED = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
 _MARKS = frozenset([",", ";", ":", "-", "--", "—", "–"])
@@ -102,6 +109,11 @@ def _subject(clause: Tree) -> Tree | None:
     marked = (child for child in clause.children if "SBJ" in child.functions)
     plain = (c for c in reversed(clause.children[:verb]) if c.label == "NP" and not c.functions)
     return next(marked, next(plain, None))
+
+
+def _is_opener(node: Tree) -> bool:
+    """It ties the sentence to the one before, so it is said once."""
+    return node.label in ("CC", "INTJ") or node.label in ("ADVP", "RB") and _text(node) in _OPENERS
 
 
 def _definite(noun: Words) -> Words:
@@ -205,8 +217,9 @@ class _Sentence:
         )
         if not is_joined or not is_plain or is_framed:
             return [self._whole(clause)]
-        shared = [w for c in opening if c.label not in ("CC", "INTJ") for w in self._whole(c)]
-        found, adverbs = [], list[Tree]()
+        shared = [w for c in opening if not _is_opener(c) for w in self._whole(c)]
+        found, adverbs = [], [w for c in opening if _is_opener(c) for w in leaves(c)]
+        adverbs = [w for w in adverbs if w.label not in ("CC", "UH")]
         for child in clause.children[first:]:
             if id(child) in ids:
                 found += [shared + adverbs + words for words in self._clauses(child, depth + 1)]
@@ -221,6 +234,8 @@ class _Sentence:
         conjuncts = [child for child in children if child.label == "VP"]
         if node.label == "VP" and is_coordination("VP", [child.label for child in children]):
             return self._split(node, children, conjuncts, scope, depth)
+        if any(c.label == "CC" for c in dropwhile(lambda c: c.label != "VP", children)):
+            return [self._whole(node)]  # more is conjoined than verb phrases
         parts: list[list[Words]] = []
         for child in self._without_asides(children, scope, depth):
             if child.label == "VP" and len(conjuncts) == 1 and depth < _MAX_DEPTH:
@@ -228,6 +243,13 @@ class _Sentence:
             else:
                 parts.append([self._phrase(child, scope, depth)])
         readings = [[word for part in own for word in part] for own in product(*parts)]
+        openers = {
+            id(w)
+            for c in takewhile(lambda c: c.label != "VP", children)
+            if _is_opener(c)
+            for w in leaves(c)
+        }
+        readings[1:] = ([w for w in own if id(w) not in openers] for own in readings[1:])
         if scope.subject is not None and any(child is scope.subject for child in children):
             article = leaves(scope.subject)[0]
             again = (
@@ -256,6 +278,14 @@ class _Sentence:
         is_idiom = _text(conjuncts[0]) in ("try", "go", "come", "wait")
         is_idiom |= scope.subject is None and not conjuncts[0].children  # "Cover and simmer."
         is_framed = _has(conjuncts, frozenset(["if", "unless"]))
+        # One that leans on another's verb cannot stand alone: "takes an hour to mix and two to bake".
+        verbs = [
+            next((w.label for w in _spine(c) if w.label in _VERBAL), None)
+            for c in conjuncts
+            if c.children
+        ]
+        is_alike = None not in verbs and len({tag in _FINITE for tag in verbs}) < 2
+        is_joined &= is_alike and not any(c.label == "CC" for c in after)
         if is_denied or not is_joined or is_idiom or is_framed:
             return [self._whole(node)]
         opening = [w for c in before if c.label != "CC" for w in self._phrase(c, scope, depth)]
@@ -301,6 +331,10 @@ class _Sentence:
                 child, self._phrase(children[0], scope, _MAX_DEPTH + 1), scope, depth
             )
         }
+        if taken and "," in children[0].words:  # "Jo, the cook, who…" needs its second comma
+            return [
+                w for c in children[:2] + children[3:] for w in self._phrase(c, scope, depth + 1)
+            ]
         for i in taken:  # the comma after it may stand higher up
             after = self._words[self._places[id(leaves(children[i])[-1])] + 1 :][:1]
             self._closing_commas.update(id(word) for word in after if word.word == ",")

@@ -30,7 +30,7 @@ from .parser import Batch
 from .sentences import Sentence, chunk
 
 # Large enough for efficient products, small enough for the processor's cache.
-_CHUNK_WORDS = 640
+_CHUNK_WORDS = 1280
 _GPU_CHUNK_WORDS = 65536
 _SHARED_WORDS = 64
 _CONFIDENCES = (numpy.arange(CONFIDENCE_STEPS + 1) / CONFIDENCE_STEPS).astype(object)

@@ -98,7 +98,8 @@ def test_search(cli, tmp_path):
     assert cli("search", "NP < NN", "t.mrg", "--count")[1] == "2\n"
     assert cli("search", "PP", "a.txt", "--words")[1] == "a.txt:2\tat nine\n"
     (tmp_path / "raw").write_text("( (S (NP-SBJ (-NONE- *)) (VP (VB Go))))")
-    assert [cli("search", "NP-SBJ", "raw", "--count", *raw)[1] for raw in ([], ["--raw"])] == [
+    assert cli("search", "NP-SBJ", "raw", "--count")[1] == "1\n"
+    assert [cli("search", "@NP", "raw", "--count", *raw)[1] for raw in ([], ["--raw"])] == [
         "0\n",
         "1\n",
     ]

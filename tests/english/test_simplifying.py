@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_delim import simplify
+from spacy_delim import Tree, simplify
 
 
 @pytest.mark.parametrize(
@@ -63,3 +63,33 @@ def test_what_is_denied_supposed_or_reported_is_never_asserted(either_nlp, text)
 def test_the_sentences_of_a_long_quotation_stay_whole(nlp):
     text = '"We came. It rained and we left. That was all," she said. It snowed and we ran.'
     assert simplify(nlp(text))[1::2] == ["It rained and we left.", "It snowed."]
+
+
+@pytest.mark.parametrize(
+    ("tree", "wanted"),
+    [
+        (
+            "(S (ADVP (RB Then)) (NP (PRP she)) (VP (VP (VBD sat)) (CC and) (VP (VBD ate))) (. .))",
+            ["Then she sat.", "She ate."],
+        ),
+        (
+            "(S (INTJ (UH Yes)) (, ,) (ADVP (RB certainly)) (, ,) (S (NP (PRP I)) (VP (VBD came)))"
+            " (CC and) (S (NP (PRP he)) (VP (VBD left))) (. .))",
+            ["Certainly I came.", "He left."],
+        ),
+    ],
+)
+def test_what_ties_a_sentence_to_the_one_before_is_said_once(tree, wanted):
+    assert simplify(Tree.from_string(tree)) == wanted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It takes 10 minutes to prepare and another 10 minutes to bake.",
+        "They were able to continue their work, but just be able to apply it.",
+        "Where we have strong leaders, they are direct, and they have a plan.",
+    ],
+)
+def test_a_part_that_leans_on_another_stays(nlp, text):
+    assert simplify(nlp(text)) == [text]
