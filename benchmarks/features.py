@@ -7,8 +7,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
+from urllib.parse import urlencode
 from urllib.request import urlopen
 
 from contestants import SENTENCE, timed
@@ -100,22 +102,30 @@ def through_page(text):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         address = next(found[0] for line in server.stderr if (found := re.search(r"http\S+", line)))
 
+        query = {"name": "text.txt", "text_field": "text"}
+
         def ask(path, data=None, **asked):
-            with urlopen(f"{address}api/{path}", data or json.dumps(asked).encode()) as answer:
-                assert not re.search(rb'(?m)^\{"error"', body := answer.read()), body[-200:]
-                return body
+            url = f"{address}api/{path}?{urlencode(query)}"
+            with urlopen(url, data or json.dumps(asked).encode()) as answer:
+                return answer.read()
+
+        def upload():
+            ask("upload", text.encode())
+            while (status := json.loads(ask("refresh")))["is_reading"]:
+                time.sleep(0.002 if text == SHORT else 0.1)
+            assert status["essays"] == 1, status["files"]
 
         try:
-            study = json.loads(ask("start"))["study"]
-            upload = f"upload?study={study}&model=en_fast&name=text.txt&text_field=text"
-            seconds = {"upload": timed(ask, upload, text.encode())}
+            query["study"] = json.loads(ask("start"))["study"]
+            seconds = {"upload": timed(upload)}
+            revision = json.loads(ask("refresh"))["revision"]
             for kind in ("measures", "rules", "matches", "frequencies"):
-                asked = {"study": study, "kind": kind, "pattern": PATTERN}
+                asked = {"revision": revision, "kind": kind, "query": PATTERN}
                 seconds[kind] = timed(ask, "table", json.dumps(asked).encode())
             if text == SHORT:  # these take one sentence
-                asked = {"model": "en_fast", "text": text, "format": "png"}
-                asked["tree"] = json.loads(ask("parse", **asked))[0]["tree"]
-                for path in ("parse", "alternatives", "derivation", "picture"):
+                asked = {"model": "en_fast", "text": text, "format": "png", "seen": 0}
+                asked |= json.loads(ask("parse", **asked))["sentences"][0]
+                for path in ("parse", "figure", "readings", "derivation", "picture"):
                     seconds[path] = timed(ask, path, json.dumps(asked).encode())
             return seconds
         finally:

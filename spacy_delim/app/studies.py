@@ -1,147 +1,208 @@
-"""The essays that a page has handed in, held in memory only, and the tables made from them."""
+"""All that a user has handed in and decided. Every result is derived from one revision of it."""
 
-from collections.abc import Callable, Iterable, Iterator
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
-from ..collection import study
-from ..collection.parsing import TextParser
-from ..collection.patterns import StudyPattern
-from ..collection.selection import Selection
-from ..collection.tables import Table
-from ..collection.tallies import Frequencies, Rules
-from ..errors import DelimError, InputError
-from ..files import Source
-from ..inputs.blocks import ASIDE
-from ..inputs.essays import Essay, EssayReader
-from ..query.named import read_named
-from ..trees.reader import TreeReader
+from ..errors import DelimError
+from ..inputs.essays import Essay, Sentence
+from ..trees.tree import Tree
+from . import uploads
+from .corrections import Draft, History
+from .models import Models
+from .tuning import Tuning
+from .uploads import READ, READING, STOPPED, WAITING, Held, Note, Reading, Scope, Upload
 
-MAX_UPLOAD = 25_000_000  # bytes
-MAX_UNPACKED = 50_000_000
-MAX_WORDS = 1_000_000  # in a study, whose trees then take about 700 MB
-_SENTENCES_PER_REPORT = 50
-_ON_THE_PAGE = {
-    "--text-field": "“Column with the essays”",
-    "--all-text": "“Headings, tables and code”",
-    "--any-language": "“Any language”",
-    "; to parse it as it stands, give --input text": "",
-}
+MAX_HELD = 500_000_000  # bytes of files, which are kept so that they can be read again
+_MAX_TYPED = 5000  # sentences
 
 
-class _FullError(InputError):
-    """The study has no room for the essay."""
+class StaleError(DelimError):
+    """A request about a revision that has passed."""
+
+    def __init__(self) -> None:
+        super().__init__("This has changed meanwhile. Look at it again, and then try once more.")
+
+
+class Studied(NamedTuple):
+    """An essay as it counts now."""
+
+    essay: Essay
+    sentences: list[Sentence]  # the essay's
+    held: Held
+    version: tuple[Any, ...]  # the same for as long as its trees are
 
 
 class Study:
-    def __init__(self) -> None:
-        self.essays: list[Essay] = []
-        self.n_words = 0
+    def __init__(self, models: Models) -> None:
+        self.models, self.model, self.scope = models, models.first, Scope()
+        self.files: dict[int, Upload] = {}
+        self.histories: dict[str, History] = {}  # by a sentence's key
+        self.tuning: Tuning | None = None
+        self.view: dict[str, Any] = {}  # the page's own settings, for when it is loaded again
+        self.revision = 0
+        self.edition = 0  # the revision at which anything but a correction last changed
+        self.lock = threading.RLock()
+        self.results: dict[str, tuple[Any, Any]] = {}  # the latest of each kind, with its question
+        self._typed: dict[tuple[str, str], Tree] = {}  # by model and key
+        self._numbers = count()
+        self._reader: threading.Thread | None = None
 
-    def add(
-        self,
-        name: str,
-        data: bytes,
-        parser: TextParser,
-        text_field: str,
-        *,
-        any_language: bool = False,
-    ) -> Iterator[dict[str, Any]]:
-        """Read and parse a file, and report on the way. To stop asking for reports cancels it."""
-        notes: list[str] = []
-        trees = TreeReader([], functions=True, keep_written=True, skip_malformed=True)
-        reader = EssayReader(notes.append, text_field=text_field, trees=trees)
-        whole, prose = (
-            Selection(notes.append, True, any_language),
-            Selection(notes.append, False, True),
-        )
-        for item in parser.parse(reader.read([Source(name, name, False, data, MAX_UNPACKED)])):
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self.lock:
+            yield
+            self.edition = self.revision = self.revision + 1
+            self.results.clear()
+            if not self._reader and self._next_file():
+                self._reader = threading.Thread(target=self._read_files, daemon=True)
+                self._reader.start()
+
+    def add(self, upload: Upload) -> bool:
+        """Whether the file is new. One that is here already never counts twice."""
+        with self._changing():
+            for known in self.files.values():
+                if known.is_same_file(upload):
+                    path = max(known.path, upload.path, key=len)
+                    is_sound = known.reading.essays and known.reading.state != STOPPED
+                    if path != known.path or not is_sound:
+                        known.path, known.reading = path, Reading()
+                        known.text_field = known.text_field if is_sound else upload.text_field
+                    return not is_sound
+            if sum(len(own.data) for own in (upload, *self.files.values())) > MAX_HELD:
+                raise DelimError(f"{upload.name}: the page holds {MAX_HELD // 10**6} MB of files")
+            namesakes = [own.copy for own in self.files.values() if own.path == upload.path]
+            upload.copy = max(namesakes, default=0) + 1
+            self.files[next(self._numbers)] = upload
+            return True
+
+    def remove(self, numbers: list[int]) -> None:
+        with self._changing():
+            for number in numbers:
+                if upload := self.files.pop(number, None):
+                    upload.reading = Reading(STOPPED)
+
+    def read_as(self, number: int, form: str, text_field: str) -> None:
+        with self._changing():
+            if form not in uploads.FORMS or number not in self.files:
+                raise StaleError
+            upload = self.files[number]
+            upload.form, upload.text_field, upload.reading = form, text_field, Reading()
+
+    def set_waiting(self, is_waiting: bool) -> None:
+        """Stop reading the files that are not yet whole, or go on with them."""
+        with self._changing():
+            for upload in self.files.values():
+                if upload.reading.state in ([STOPPED] if is_waiting else [WAITING, READING]):
+                    upload.reading = Reading(WAITING if is_waiting else STOPPED)
+
+    def choose(self, model: str, scope: Scope) -> None:
+        """Another model parses all text again, so that no table mixes two."""
+        with self._changing():
+            if model not in self.models.parsers:
+                raise StaleError
+            for upload in self.files.values() if model != self.model else ():
+                if upload.reading.uses_model or upload.reading.state == READING:
+                    upload.reading = Reading()
+            self.model, self.scope = model, scope
+
+    def _next_file(self) -> Upload | None:
+        return next((own for own in self.files.values() if own.reading.state == WAITING), None)
+
+    def _read_files(self) -> None:
+        while True:
+            with self.lock:
+                if not (upload := self._next_file()):
+                    self._reader = None
+                    return
+                room = uploads.MAX_WORDS - sum(own.reading.n_words for own in self.files.values())
+                reading, upload.reading.state = upload.reading, READING
+                steps = upload.read(reading, self.models.parsers[self.model], room)
             try:
-                if isinstance(item, InputError):
-                    raise item
-                yield from self._add_essay(whole.of(item))
-                list(
-                    prose.of(self.essays[-1], strict=False).sentences
-                )  # to tell what it leaves out
-            except InputError as error:
-                yield {"error": _for_page(str(error))}
-                if isinstance(error, _FullError):  # or each later row would be parsed only to fail
-                    break
-        prose.report()
-        yield from ({"note": _for_page(note)} for note in [*notes, *trees.omissions()])
+                while upload.reading is reading and self._step(steps):
+                    pass
+            except Exception:  # or the page would wait for this file for ever
+                traceback.print_exc()
+                reading.essays.clear()
+                reading.notes.append(Note(f"{upload.name}: spacy-delim failed on it", True))
+            with self._changing():
+                reading.state = READ
 
-    def _add_essay(self, essay: Essay) -> Iterator[dict[str, Any]]:
-        sentences, n_words = [], self.n_words
-        for sentence in essay.sentences:
-            sentences.append(sentence._replace(passage=None))
-            n_words += len(sentence.tree.words) if sentence.tree else 0
-            if n_words > MAX_WORDS:
-                fault = essay.fault(
-                    f"the page holds at most {MAX_WORDS:,} words, "
-                    "so this and the rest of the file are left out; use the commands"
-                )
-                raise _FullError(*fault.args)
-            if len(sentences) % _SENTENCES_PER_REPORT == 0:
-                yield {"essays": len(self.essays), "words": n_words}
-        essay = replace(essay, lines=None, docs=(), record=None, blocks=(), sentences=sentences)
-        next(study.with_trees(essay))
-        self.essays.append(essay)
-        self.n_words = n_words
-        yield {"essays": len(self.essays), "words": n_words}
+    def _step(self, steps: Iterator[None]) -> bool:
+        with self.models.turn():
+            return next(steps, False) is None
 
-    def table(self, kind: str, options: dict[str, Any]) -> Table:
-        functions, words = bool(options.get("functions")), options.get("words", "tokens")
-        essays = (
-            self.essays if options.get("all_text") else [*filter(None, map(_prose, self.essays))]
-        )
-        if kind in ("measures", "behind"):
-            return _measures(essays, kind, options, words)
-        if kind == "rules":
-            return _tally(essays, Rules(functions, lexical=False))
-        patterns = {"": StudyPattern(options["pattern"], functions=functions)}
-        if kind == "frequencies":
-            return _tally(essays, Frequencies(patterns))
-        if kind == "rates":
-            rates = partial(study.rate_rows, patterns=patterns, words=words)
-            return _tabulate(essays, study.RATE_COLUMNS[1:], rates)
-        if kind == "matches":
-            matches = partial(study.match_rows, patterns=patterns)
-            return _tabulate(essays, study.match_columns(patterns), matches)
-        raise DelimError(f"no table is called {kind!r}")
+    def hold_typed(self, model: str, key: str, tree: Tree) -> None:
+        with self.lock:
+            self._typed.pop((model, key), None)
+            self._typed[model, key] = tree
+            if len(self._typed) > _MAX_TYPED:
+                del self._typed[next(iter(self._typed))]
 
+    def draft(self, key: str) -> Draft:
+        """A sentence's tree as it now stands."""
+        with self.lock:
+            history = self.histories.get(key)
+            if history and history.done:
+                return history.done[-1]
+            found = (own.reading.trees.get(key) for own in self.files.values())
+            tree = self._typed.get((self.model, key)) or next(filter(None, found), None)
+            if tree is None and history is None:
+                raise DelimError("This sentence is no longer held.")
+            return Draft(tree or self.histories[key].original)
 
-def _for_page(message: str) -> str:
-    for option, label in _ON_THE_PAGE.items():
-        message = message.replace(option, label)
-    return message
+    def revision_of(self, key: str) -> int:
+        return self.histories[key].revision if key in self.histories else 0
 
+    def correct(self, key: str, seen: int | None, change: Callable[[History], None]) -> None:
+        """`seen` is the sentence's revision that the change was made for, if that matters."""
+        with self.lock:
+            if seen not in (None, self.revision_of(key)):
+                raise StaleError
+            history = self.histories.setdefault(key, History(self.draft(key).tree))
+            change(history)
+            history.revision = self.revision = self.revision + 1
 
-def _prose(essay: Essay) -> Essay | None:
-    sentences = [s for s in essay.sentences if s.tree is not None and s.block not in ASIDE]
-    return replace(essay, sentences=sentences) if sentences else None
+    def corrected(self) -> dict[str, Draft]:
+        with self.lock:
+            return {key: own.done[-1] for key, own in self.histories.items() if own.done}
 
-
-def _measures(essays: list[Essay], kind: str, options: dict[str, Any], words: str) -> Table:
-    lines, named = options.get("patterns", "").splitlines(), None
-    if any(map(str.strip, lines)):
-        named = read_named(lines, "Your own counts", study.BUILT_IN_COUNTS, StudyPattern)
-    measurer = study.Measurer(words, bool(options.get("fine")), named)
-    if kind == "measures":
-        return _tabulate(essays, measurer.columns, measurer.per_essay)
-    listed = partial(measurer.listed, options["count"])
-    return _tabulate([essays[options["essay"]]], ["sentence", "label", "text"], listed)
+    def essays(self, revision: int) -> list[Studied]:
+        with self.lock:
+            if revision != self.revision:
+                raise StaleError
+            drafts, scope = self.corrected(), self.scope
+            revisions = {key: self.revision_of(key) for key in drafts}
+            readings = [own.reading for own in self.files.values() if own.reading.state == READ]
+        found, columns = [], dict[str, str]()
+        for held in (held for reading in readings for held in reading.essays):
+            own = {n: key for n, key in held.keys.items() if key in drafts}
+            sentences = [
+                _corrected(s, drafts[own[s.number]]) if s.number in own else s
+                for s in held.within(scope)
+            ]
+            if sentences:
+                fields = _tidied(held.essay.fields, columns)
+                essay = replace(held.essay, sentences=sentences, fields=fields)
+                version = scope, *map(revisions.get, own.values())
+                found.append(Studied(essay, sentences, held, version))
+        return found
 
 
-def _tally(essays: list[Essay], tally: Frequencies | Rules) -> Table:
-    for essay in essays:
-        tally.add(essay)
-    return Table.of(tally.columns, tally.rows())
+def _corrected(sentence: Sentence, draft: Draft) -> Sentence:
+    was_parsed = sentence.tree is not None and sentence.tree.confidence is not None
+    return sentence._replace(tree=draft.sure if was_parsed else draft.tree)
 
 
-def _tabulate(essays: list[Essay], columns: Iterable[str], rows_of: Callable) -> Table:
-    table = Table(list(columns), by_essay=True)
-    for essay in essays:
-        with essay.named_in_errors():
-            table.add(essay, rows_of(essay))
-    return table
+def _tidied(fields: dict[str, Any], columns: dict[str, str]) -> dict[str, Any]:
+    """Without stray spaces, and under each column's first spelling, so that files agree."""
+    tidy: dict[str, Any] = {}
+    for key, value in fields.items():
+        first = columns.setdefault(key.strip().casefold(), key.strip())
+        is_taken = first != key and (first in fields or first in tidy)
+        tidy[key if is_taken else first] = value.strip() if isinstance(value, str) else value
+    return tidy

@@ -1,13 +1,28 @@
 """Patterns as the commands and the page run them: each sees as much of a tree as it asks for."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol
 
-from ..query.pattern import Pattern, names_functions, names_traces
+from ..query.pattern import Match, Pattern, names_functions, names_traces
 from ..query.targets import Target
 from ..trees.heads import HeadRules
 from ..trees.reader import as_in_file
 from ..trees.tree import Tree
+
+
+class Finder(Protocol):
+    """What a study's tables ask of a pattern, or of any other way to find nodes."""
+
+    functions: bool
+
+    @property
+    def names(self) -> list[str]: ...
+
+    def view(self, tree: Tree) -> Tree: ...
+
+    def findall(self, item: Any) -> list[Any]: ...
+
+    def finditer(self, item: Any) -> Iterator[Match]: ...
 
 
 class StudyPattern(Pattern):

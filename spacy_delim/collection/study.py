@@ -1,7 +1,7 @@
 """The rows of a study's tables. The commands and the local page both make them here."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -13,10 +13,11 @@ from ..trees.cleaning import EMPTY
 from ..trees.text import text_of
 from ..trees.traces import expanded
 from ..trees.tree import Tree, full_label, leaves
-from .patterns import StudyPattern
+from .patterns import Finder
 
 Row = dict[str, Any]
 UNSURE = "unsure"
+FOUND = "found node"  # in a row that lists a node: that node, which is no column
 BUILT_IN_COUNTS = (*MEASURES, *COUNTS, UNSURE)
 UNSURE_BELOW = 0.85  # the mean confidence of a sentence's phrases
 
@@ -107,21 +108,32 @@ class Measurer:
         for number, tree in with_trees(essay):
             for node in self.behind(name, tree):
                 row = {"sentence": number, "label": node.label, "text": as_written(node)}
+                row[FOUND] = node
                 yield row | {"confidence": phrase_confidence(tree)} if name == UNSURE else row
+
+
+def _edges(node: Tree) -> tuple[Tree, Tree]:
+    return (node.children[0], node.children[-1]) if node.children else (node, node)
 
 
 class Context:
     """The text on either side of a tree's nodes."""
 
     def __init__(self, tree: Tree) -> None:
-        self._words, self._extents = (links := expanded(tree).links).words, links.extents
+        self.words, self._extents = (links := expanded(tree).links).words, links.extents
+
+    def extent(self, node: Tree) -> tuple[int, int]:
+        """Also of a node that was put over some of the tree's, such as a ROOT."""
+        first, last = (node, node) if id(node) in self._extents else _edges(node)
+        whole = 0, len(self.words)
+        return self._extents.get(id(first), whole)[0], self._extents.get(id(last), whole)[1]
 
     def around(self, node: Tree, size: int = 40) -> dict[str, str]:
-        start, end = self._extents.get(id(node), (0, len(self._words)))
+        start, end = self.extent(node)
         parts = (
-            self._words[max(start - size, 0) : start],
-            self._words[start:end] or leaves(node),
-            self._words[end : end + size],
+            self.words[max(start - size, 0) : start],
+            self.words[start:end] or leaves(node),
+            self.words[end : end + size],
         )
         return {
             side: " ".join(text_of(words).split())
@@ -129,7 +141,7 @@ class Context:
         }
 
 
-def match_rows(essay: Essay, patterns: dict[str, StudyPattern]) -> Iterator[Row]:
+def match_rows(essay: Essay, patterns: Mapping[str, Finder]) -> Iterator[Row]:
     """A row for each node that matches. A name that can be bound in several ways has them all."""
     for number, tree in with_trees(essay):
         for name, pattern in patterns.items():
@@ -140,7 +152,7 @@ def match_rows(essay: Essay, patterns: dict[str, StudyPattern]) -> Iterator[Row]
                     bound[key] += [other] * all(other is not known for known in bound[key])
             for node, bound in found.values():
                 row: dict[str, Any] = {"pattern": name} if name else {}
-                row |= {"sentence": number, **Context(pattern.view(tree)).around(node)}
+                row |= {"sentence": number, FOUND: node, **Context(pattern.view(tree)).around(node)}
                 row["label"] = full_label(node) if pattern.functions else node.label
                 for key, nodes in bound.items():
                     row[f"{key}_node" if key in MATCH_COLUMNS else key] = " | ".join(
@@ -152,7 +164,7 @@ def match_rows(essay: Essay, patterns: dict[str, StudyPattern]) -> Iterator[Row]
 MATCH_COLUMNS = ("pattern", "sentence", "left", "match", "right", "label", "file", "row")
 
 
-def match_columns(patterns: dict[str, StudyPattern]) -> list[str]:
+def match_columns(patterns: Mapping[str, Finder]) -> list[str]:
     names = (key for pattern in patterns.values() for key in pattern.names)
     own = MATCH_COLUMNS["" in patterns : 6]
     return [*own, *dict.fromkeys(f"{key}_node" if key in MATCH_COLUMNS else key for key in names)]
@@ -161,7 +173,7 @@ def match_columns(patterns: dict[str, StudyPattern]) -> list[str]:
 RATE_COLUMNS = ("pattern", "matches", "words", "per_1000_words")
 
 
-def rate_rows(essay: Essay, patterns: dict[str, StudyPattern], words: str) -> Iterator[Row]:
+def rate_rows(essay: Essay, patterns: Mapping[str, Finder], words: str) -> Iterator[Row]:
     counts: Counter[str] = Counter()
     n_words = 0
     for _, tree in with_trees(essay):

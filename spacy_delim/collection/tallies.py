@@ -1,18 +1,18 @@
 """Tables that count over all essays together."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ..inputs.essays import Essay
 from ..trees.tree import full_label
-from .patterns import StudyPattern
+from .patterns import Finder
 from .study import Row, as_written, with_trees
 
 
 class Frequencies:
     """How often each wording matches, in any case, and in how many essays."""
 
-    def __init__(self, patterns: dict[str, StudyPattern]) -> None:
+    def __init__(self, patterns: Mapping[str, Finder]) -> None:
         self._patterns = patterns
         self._counts: Counter[tuple[str, str]] = Counter()
         self._essays: Counter[tuple[str, str]] = Counter()
@@ -36,7 +36,7 @@ class Frequencies:
 class Totals:
     """How many nodes each pattern matches."""
 
-    def __init__(self, patterns: dict[str, StudyPattern]) -> None:
+    def __init__(self, patterns: Mapping[str, Finder]) -> None:
         self._patterns = patterns
         self._counts: Counter[str] = Counter()
         self.columns = ["pattern", "count"]["" in patterns :]

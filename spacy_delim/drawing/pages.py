@@ -56,9 +56,9 @@ def figure_section(figure: Figure) -> str:
     return (
         f'<section class="figure" data-brackets="{markup_text(brackets)}">'
         f'<p class="place">{markup_text(place)}</p><h2>{markup_text(text)}</h2>'
-        f'<div class="picture scroll">{to_svg(lay_out(tree, highlight, style))}</div>'
         f'<div class="bar">{"".join(_button("zoom", *zoom) for zoom in zooms.items())}'
-        f"{_button('svg', '', 'Download SVG')}</div></section>"
+        f"{_button('svg', '', 'Download SVG')}</div>"
+        f'<div class="picture scroll">{to_svg(lay_out(tree, highlight, style))}</div></section>'
     )
 
 

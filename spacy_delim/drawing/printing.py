@@ -31,6 +31,9 @@ def write_picture(picture: Picture, stream: IO[bytes], kind: str) -> None:
     for text in texts:
         if text.is_match:
             axes.add_patch(Rectangle(text.box[:2], *text.box[2:], color=palette.match))
+        if text.is_doubtful:
+            dashes = {"fill": False, "color": palette.doubt, "linestyle": (0, (3, 2))}
+            axes.add_patch(Rectangle(text.box[:2], *text.box[2:], **dashes))
         style = {"color": text.colour, "parse_math": False, **font}
         x = text.x - len(text.subscript) * SUBSCRIPT_SIZE / 4
         main = axes.text(x, text.y, text.text, ha="center", **style)

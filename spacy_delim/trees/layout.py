@@ -50,6 +50,8 @@ class Text(NamedTuple):
     is_match: bool = False
     is_doubtful: bool = False
     subscript: str = ""
+    node: Tree | None = None  # whose label it is, or whose words
+    is_label: bool = False
 
     @property
     def box(self) -> tuple[float, float, float, float]:
@@ -163,7 +165,7 @@ def lay_out(tree: Tree, highlight: Iterable[Tree], style: Style) -> Picture:
             doubtful = bool(own.children) and confidence < style.doubtful_below
             colour = palette.doubt if doubtful else palette.phrase if own.children else palette.tag
             marks = _tooltip(own, style), id(own) in chosen, doubtful, node.index
-            texts.append(Text(x, y, node.label, colour, *marks))
+            texts.append(Text(x, y, node.label, colour, *marks, own, True))
         for child in node.children:
             inside.update([id(child.tree)] * (id(own) in inside))
             bend = (child.x, min(y_of(child), y + _ROW) - FONT_SIZE)
@@ -172,7 +174,7 @@ def lay_out(tree: Tree, highlight: Iterable[Tree], style: Style) -> Picture:
             low = _BORDER + FONT_SIZE + baseline if style.baseline else y + _word_drop(node)
             tip = own.word if len(own.word or "") > _MAX_SHOWN else None
             marks = tip, id(own) in inside, False, node.index * (not node.label)
-            texts.append(Text(x, low, node.words, palette.word, *marks))
+            texts.append(Text(x, low, node.words, palette.word, *marks, own))
             lows[node] = low + 6
             if own.children:
                 half, eaves = (width_of(node.words) - _GAP) * 0.45, low - FONT_SIZE

@@ -4,98 +4,26 @@ import csv
 import http.client
 import io
 import mimetypes
-import os
 import re
-import shutil
-import subprocess
 import zipfile
-from pathlib import Path
 
 import pytest
-from support import COMMAND, DOGS, ROOT, SAID, deep_tree, needs
-
-playwright = pytest.importorskip("playwright.sync_api")
-pytest.importorskip("uvicorn")
-expect = playwright.expect
-expect.set_options(timeout=60_000)
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-ESSAYS = "id,level,text\n1,A2,It rains. We stay in because it is cold.\n2,B1,<b>Dogs</b> bark.\n"
-
-
-@pytest.fixture(scope="module")
-def scratch(tmp_path_factory):
-    return tmp_path_factory.mktemp("scratch")
-
-
-@pytest.fixture(scope="module")
-def address(scratch):
-    command = [*COMMAND, "serve", "--port", "0", "--no-browser"]
-    settings = os.environ | {"TMPDIR": str(scratch)}
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, cwd=scratch, env=settings
-    ) as server:
-        yield next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
-        server.terminate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    needs("chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-
-
-@pytest.fixture
-def blank(browser):
-    page, faults = browser.new_page(viewport={"width": 1100, "height": 800}), []
-    page.set_default_timeout(60_000)
-    page.on("pageerror", faults.append)
-    yield page
-    page.close()
-    assert not faults
-
-
-@pytest.fixture
-def page(blank, address):
-    asked = []
-    blank.on("request", lambda request: asked.append(request.url))
-    blank.goto(address)
-    expect(blank.locator("#sentences svg")).to_have_count(1)
-    yield blank
-    assert all(url.startswith((address, "blob:", "data:")) for url in asked)
-
-
-def add(page, **files):
-    page.get_by_role("link", name="Essays").click()
-    given = [
-        {
-            "name": name.replace("_", "."),
-            "mimeType": "",
-            "buffer": data.encode() if isinstance(data, str) else data,
-        }
-        for name, data in files.items()
-    ]
-    page.set_input_files("#files", given)
-
-
-def downloaded(page, button):
-    with page.expect_download() as started:
-        button.click()
-    return Path(started.value.path()).read_bytes()
+from browsing import ESSAYS, add, downloaded, expect, press
+from support import DOGS, ROOT, SAID, deep_tree
 
 
 def test_typed_text_gets_trees_doubts_readings_and_a_derivation_from_the_keyboard(page):
     page.locator("#text").fill("Because so the of which than by.\n\nWe <b> left.")
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    expect(page.locator("#sentences svg")).to_have_count(2)
+    expect(page.locator("#sentences .picture")).to_have_count(2)
     assert page.locator("rect.doubtful").count() and not page.locator("#sentences b").count()
     page.get_by_role("button", name="Other readings").last.press("Enter")
-    expect(page.locator(".more svg")).to_have_count(4)
+    expect(page.locator(".reading .picture")).to_have_count(4)
     page.get_by_role("button", name="Step by step").last.press("Enter")
     page.get_by_role("slider").press("ArrowRight")
     expect(page.locator("output")).to_have_text(re.compile(r"1 of \d+: d-Shift"))
+    page.keyboard.press("Escape")
     assert downloaded(page, page.get_by_role("button", name="PDF").first).startswith(b"%PDF")
 
 
@@ -122,18 +50,20 @@ def test_headings_and_other_languages_are_left_out_until_they_are_asked_for(page
     expect(page.locator("#messages")).to_contain_text("German, not English; “Any language”")
     words = page.locator("#measures tbody td:nth-child(2)")
     expect(words).to_have_text(["2"])
-    page.locator("#measuring").get_by_label("Headings, tables and code").check()
+    page.locator("#essays").get_by_label("Headings, tables and code").check()
     expect(words).to_have_text(["4"])
-    page.get_by_label("Any language").check()
-    add(page, b_txt=german)
+    page.locator("#essays").get_by_label("Any language").check()
     expect(words).to_have_text(["4", "8"])
 
 
 def test_a_long_upload_shows_progress_and_can_be_cancelled(page):
     add(page, a_txt="It rains.", b_txt=(ROOT / "assets" / "sample.txt").read_text() * 500)
-    expect(page.locator("#status")).to_have_text(re.compile(r"1 essay, [\d,]{3,} tokens"))
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.locator("#messages")).to_contain_text("Cancelled at b.txt")
+    expect(page.locator("#messages")).to_contain_text(
+        re.compile(r"b.txt\s*[\d,]{3,} tokens so far")
+    )
+    expect(page.locator("#activity")).to_have_text("Reading files…")
+    press(page, "Cancel")
+    expect(page.locator("#messages")).to_contain_text(re.compile(r"b.txt\s*cancelled"))
     expect(page.locator("#measures tbody tr")).to_have_count(1)
 
 
@@ -189,7 +119,7 @@ def test_a_gallery_counts_filters_fits_zooms_and_downloads(blank, cli, tmp_path)
     expect(blank.get_by_role("status")).to_have_text("3 trees")
     widths = [blank.locator("svg").first.bounding_box()["width"]]
     blank.get_by_role("button", name="Zoom in").first.click()
-    assert widths[0] < 1100 < blank.locator("svg").first.bounding_box()["width"]
+    assert widths[0] < 1280 < blank.locator("svg").first.bounding_box()["width"]
     blank.get_by_label("Filter").fill("parks")
     expect(blank.get_by_role("status")).to_have_text("1 of 3 trees")
     assert downloaded(blank, blank.get_by_text("Download these trees")).decode() == f"{DOGS}\n"

@@ -1,76 +1,65 @@
-// Tables and plots. All that comes from an essay goes in as text, never as markup.
-const MEANINGS = {
-  W: "words", S: "sentences", VP: "verb phrases", C: "clauses", T: "T-units", DC: "dependent clauses",
-  CT: "complex T-units", CP: "coordinate phrases", CN: "complex nominals",
-  MLS: "mean length of sentence", MLT: "mean length of T-unit", MLC: "mean length of clause",
-  unsure: "the share of sentences that the parser is unsure of",
-};
+// A study's table, a page at a time. The essay's name stays in view, and so do a match's words.
+import { Button, html, meaning, number, rounded, useAnswer, useEffect, useMemo, useRef, useState } from "./parts.js";
+import { openSentence } from "./sentence.js";
+import { save, state } from "./store.js";
 
-export function meaning(name) {
-  const parts = name.split("/").map(part => MEANINGS[part]);
-  return parts.every(Boolean) ? parts.join(" over ") : name.replaceAll("_", " ");
+const shown = value => typeof value === "number" ? rounded(value) : String(value ?? "");
+
+// Another question starts on the first page. A correction keeps the page.
+export function useTable(asked) {
+  const key = JSON.stringify({ ...asked, revision: state.study.edition }), [page, setPage] = useState({});
+  const answer = useAnswer("table", asked && { ...asked, offset: page.key === key ? page.offset : 0 });
+  return { ...answer, turnTo: row => setPage({ key, offset: row - row % state.facts.page_rows }) };
 }
 
-export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+export const Downloads = ({ answer: { asked, data, isCurrent }, name }) =>
+  Object.entries({ csv: "Download CSV", xlsx: "Download for Excel" }).map(([format, text]) => html`<${Button}
+    disabled=${!isCurrent || !data} onClick=${() => save(`${name}.${format}`, "table_file", { ...asked, format })}>${text}<//>`);
+
+// The essays' own columns go last where they would push the matches out of view.
+function columnsOf({ header, first_own, origins }) {
+  const all = header.map((_, i) => i), own = all.slice(first_own);
+  const given = all.slice(0, first_own).filter(i => !["file", "row"].includes(header[i]));
+  if (!origins[0]?.mark) return [...given, ...own];
+  return header.includes("match", first_own) ? [...own, ...given] : own; // a list is of one essay
 }
 
-const shown = value => typeof value === "number" ? String(Number(value.toFixed(2))) : String(value ?? "");
+function Body({ data, onCount, pointed }) {
+  const { header, rows, origins, first_own, listable, offset } = data, columns = columnsOf(data);
+  const kinds = header.map((name, i) =>
+    i < first_own ? "given" : rows.some(row => typeof row[i] === "number") ? "number" : `column-${name}`);
 
-// `opener(name, row)` gives what a cell does when it is chosen, if anything.
-export function showTable(place, { header, rows }, opener = () => null) {
-  const kind = i => rows.some(row => typeof row[i] === "number") ? "number" : `column-${header[i]}`;
-  const kinds = header.map((_, i) => kind(i));
-  const cell = (value, i, row) => {
-    const onclick = value ? opener(header[i], row) : null;
-    const ariaLabel = `${shown(value)} ${meaning(header[i])}`;
-    return element("td", { className: kinds[i] },
-      onclick ? element("button", { onclick, ariaLabel }, shown(value)) : shown(value));
-  };
-  const names = header.map((name, i) =>
-    element("th", { scope: "col", title: meaning(name), className: kinds[i] }, name));
-  place.replaceChildren(element("table", {},
-    element("thead", {}, element("tr", {}, ...names)),
-    element("tbody", {}, ...rows.map((row, r) => element("tr", {}, ...row.map((v, i) => cell(v, i, r)))))));
-}
-
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
-
-// A dot for each essay, in a strip for each group, with a bar at the group's mean.
-export function showPlot(place, { header, rows }, index, group) {
-  const column = header.indexOf(index), known = rows.filter(row => typeof row[column] === "number");
-  if (!known.length) return place.replaceChildren("No essay has a value for this.");
-  const groups = new Map();
-  for (const row of known) {
-    const name = group ? String(row[header.indexOf(group)] ?? "") || "blank" : "all essays";
-    groups.set(name, [...groups.get(name) ?? [], row]);
+  function cell(value, i, origin) {
+    const name = header[i], text = i < first_own ? String(value ?? "") : shown(value);
+    if (i >= first_own && origin?.mark && ["match", "text"].includes(name)) {
+      const { sentence, mark } = origin, place = `${origin.name}, sentence ${origin.number}`;
+      return html`<${Button} title="Open its tree" onClick=${() => openSentence("A match in its tree", { sentence, mark, place })}>${text}<//>`;
+    }
+    if (i < first_own || !value || !listable.includes(name)) return text;
+    return html`<${Button} aria-label=${`${text} ${meaning(name)}`} onClick=${() => onCount(name, origin)}>${text}<//>`;
   }
-  const top = Math.max(...known.map(row => row[column])) || 1, unit = 10 ** Math.floor(Math.log10(top / 4));
-  const step = unit * [1, 2, 5, 10].find(factor => top / (unit * factor) <= 8), end = Math.ceil(top / step) * step;
-  const [left, width, strip] = [170, 900, 44], height = strip * groups.size;
-  const x = value => left + value / end * (width - left - 30), parts = [];
-  for (let tick = 0; tick <= end + step / 2; tick += step) parts.push(
-    shape("path", { d: `M${x(tick)} 0V${height}`, stroke: "#e3e3e3" }),
-    shape("text", { x: x(tick), y: height + 16, "text-anchor": "middle" }, String(Number(tick.toPrecision(3)))));
-  [...groups].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true })).forEach(([name, own], g) => {
-    const y = strip * (g + 0.5), mean = own.reduce((sum, row) => sum + row[column], 0) / own.length;
-    const label = name.length > 20 ? `…${name.slice(-19)}` : name;
-    parts.push(shape("text", { x: left - 12, y: y + 4, "text-anchor": "end" }, `${label} (${own.length})`));
-    own.forEach((row, i) => parts.push(shape("circle",
-      { cx: x(row[column]), cy: y + (i * 7 % 5 - 2) * 5 * (own.length > 1), r: 4.5, fill: "#14508c", opacity: 0.55 },
-      shape("title", {}, `${row[0]}: ${shown(row[column])}`))));
-    parts.push(shape("path", { d: `M${x(mean)} ${y - 17}v34`, stroke: "#b3261e", "stroke-width": 2 },
-      shape("title", {}, `mean ${shown(mean)}`)));
-  });
-  const caption = `${index}: ${meaning(index)}. A dot is an essay, and the bar their mean.`;
-  parts.push(shape("text", { x: x(end / 2), y: height + 38, "text-anchor": "middle" }, caption));
-  place.replaceChildren(shape("svg",
-    { viewBox: `0 0 ${width} ${height + 46}`, width, role: "img", "aria-label": caption }, ...parts));
+
+  return html`<table>
+    <thead><tr>${origins.length > 0 && html`<th scope="col" class="name">essay</th>`}
+      ${columns.map(i => html`<th scope="col" class=${kinds[i]} title=${i < first_own ? null : meaning(header[i])}>${header[i]}</th>`)}</tr></thead>
+    <tbody>${rows.map((row, r) => html`<tr class=${offset + r === pointed ? "pointed" : ""}>
+      ${origins[r] && html`<th scope="row" class="name">${origins[r].name}</th>`}
+      ${columns.map(i => html`<td class=${kinds[i]}>${cell(row[i], i, origins[r])}</td>`)}</tr>`)}</tbody>
+  </table>`;
+}
+
+export function Table({ answer, label, onCount, pointed, ...rest }) {
+  const { data, turnTo } = answer, { offset, rows, total, notes } = data, end = offset + rows.length, own = useRef();
+  const body = useMemo(() => html`<${Body} data=${data} onCount=${onCount} pointed=${pointed}/>`, [data, pointed]);
+  useEffect(() => {
+    const box = own.current, row = box?.querySelector(".pointed");
+    box?.scrollTo({ top: row ? row.offsetTop - box.clientHeight / 2 : 0 });
+  }, [offset, pointed]);
+  return html`
+    ${notes.length > 0 && html`<ul class="notes">${notes.map(note => html`<li class="error">${note}</li>`)}</ul>`}
+    ${total > rows.length && html`<div class="bar">
+      <${Button} disabled=${!offset} onClick=${() => turnTo(offset - 1)}>Earlier rows<//>
+      <${Button} disabled=${end === total} onClick=${() => turnTo(end)}>Later rows<//>
+      <span class="place">Rows ${number(offset + 1)} to ${number(end)} of ${number(total)}. A download has them all.</span></div>`}
+    ${total > 0 && html`<div class="table" tabindex="0" role="region" aria-label=${label} ref=${own} ...${rest}>${body}</div>`}`;
 }

@@ -7,11 +7,19 @@ function download(name, content, type) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
+// The point in the middle of the view stays there. A factor of 0 fits the tree to the page.
 function zoom(picture, factor) {
-  const svg = picture.querySelector("svg"), width = svg.getBoundingClientRect().width * factor;
+  const svg = picture.querySelector("svg"), before = svg.getBoundingClientRect();
+  const middle = (start, view, size) => (start + Math.min(view, size) / 2) / size;
+  const x = middle(picture.scrollLeft, picture.clientWidth, before.width);
+  const y = middle(picture.scrollTop, picture.clientHeight, before.height);
+  // A shorter page could scroll by itself, and take the buttons from under the pointer.
+  picture.style.minHeight = `${picture.clientHeight}px`;
+  const scale = before.width * factor / svg.getAttribute("width");
+  picture.style.setProperty("--zoom", Math.min(Math.max(scale, 0.02), 8));
   picture.classList.toggle("zoomed", factor > 0);
-  svg.style.width = factor ? `${width}px` : "";
-  picture.scrollLeft = (picture.scrollWidth - picture.clientWidth) / 2;
+  const after = svg.getBoundingClientRect();
+  picture.scrollTo(x * after.width - picture.clientWidth / 2, y * after.height - picture.clientHeight / 2);
 }
 
 // A step holds only what it changes, so a page grows with the derivation, not with its square.
@@ -22,6 +30,7 @@ function showStep(section) {
   for (const step of shown) stack.splice(step.dataset.keep, Infinity, ...step.content.children);
   view.replaceChildren(...stack.map(item => item.cloneNode(true)));
   view.scrollLeft = view.scrollWidth;
+  view.scrollIntoView({ block: "nearest" });
   section.querySelector("output").textContent =
     `${shown.length} of ${steps.length}: ${last?.action ?? "start"}`;
   section.querySelectorAll("h2 span").forEach(
@@ -32,9 +41,8 @@ document.addEventListener("click", ({ target }) => {
   const figure = target.closest(".figure"), { action } = target.dataset;
   if (action === "zoom") zoom(figure.querySelector(".picture"), Number(target.value));
   if (action === "svg") {
-    const svg = figure.querySelector("svg").cloneNode(true);
-    svg.removeAttribute("style");
-    download("tree.svg", new XMLSerializer().serializeToString(svg), "image/svg+xml");
+    const svg = new XMLSerializer().serializeToString(figure.querySelector("svg"));
+    download("tree.svg", svg, "image/svg+xml");
   }
   if (action === "step") {
     figure.querySelector("input").stepUp(target.value);
