@@ -47,10 +47,6 @@ _COMMANDS = (
 )
 
 
-class _GoneError(DelimError):
-    """A study that this server never had."""
-
-
 class Page:
     """Each browser has one study, which its tabs share and which lasts as long as the server."""
 
@@ -69,7 +65,7 @@ class Page:
 
     def study(self, request: Request) -> Study:
         if (key := request.query_params["study"]) not in self._studies:
-            raise _GoneError("spacy-delim was restarted, and holds none of this. Reload the page.")
+            raise DelimError("spacy-delim was restarted, and holds none of this. Reload the page.")
         return self._studies[key]
 
     async def start(self, request: Request) -> Response:
@@ -140,8 +136,7 @@ def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, PatternError):
         return _response({"error": error.args[2], "column": error.column}, 400)
     cause = for_page(error) if isinstance(error, DelimError) else "The request is malformed."
-    kinds = {"is_stale": isinstance(error, StaleError), "is_gone": isinstance(error, _GoneError)}
-    return _response({"error": cause, **kinds}, 400)
+    return _response({"error": cause, "is_stale": isinstance(error, StaleError)}, 400)
 
 
 def make_app(page: Page) -> Starlette:

@@ -63,16 +63,11 @@ class Study:
                 self._reader.start()
 
     def add(self, upload: Upload) -> bool:
-        """Whether the file is new. One that is here already never counts twice."""
+        """Whether the file adds anything. One that is here already never counts twice."""
         with self._changing():
             for known in self.files.values():
                 if known.is_same_file(upload):
-                    path = max(known.path, upload.path, key=len)
-                    is_sound = known.reading.essays and known.reading.state != STOPPED
-                    if path != known.path or not is_sound:
-                        known.path, known.reading = path, Reading()
-                        known.text_field = known.text_field if is_sound else upload.text_field
-                    return not is_sound
+                    return known.again(upload)
             if sum(len(own.data) for own in (upload, *self.files.values())) > MAX_HELD:
                 raise DelimError(f"{upload.name}: the page holds {MAX_HELD // 10**6} MB of files")
             namesakes = [own.copy for own in self.files.values() if own.path == upload.path]

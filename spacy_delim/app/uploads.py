@@ -84,6 +84,7 @@ class Reading:
     notes: list[Note] = field(default_factory=list)
     n_words: int = 0
     uses_model: bool = False
+    is_cut_short: bool = False  # for want of room
 
 
 class _FullError(InputError):
@@ -111,6 +112,16 @@ class Upload:
         short, long = sorted((f"/{self.path}", f"/{other.path}"), key=len)
         return self.digest == other.digest and long.endswith(short)
 
+    def again(self, other: "Upload") -> bool:
+        """The same file has come once more. Whether it had not been read to its end before."""
+        reading, path = self.reading, max(self.path, other.path, key=len)
+        is_unfinished = reading.state == STOPPED or reading.is_cut_short
+        if reading.state == READ and not reading.essays:
+            is_unfinished, self.text_field = True, other.text_field
+        if is_unfinished or path != self.path:
+            self.path, self.reading = path, Reading()
+        return is_unfinished
+
     def read(self, reading: Reading, parser: TextParser, room: int) -> Iterator[None]:
         """Fill `reading`, a sentence to a step. `room` is in words."""
         told: list[str] = []
@@ -130,6 +141,7 @@ class Upload:
                 except InputError as error:
                     _tell(reading, error, is_error=True)
                     if isinstance(error, _FullError):  # or each later row would be parsed in vain
+                        reading.is_cut_short = True
                         break
         except (DelimError, MemoryError) as error:
             _tell(reading, f"{self.name}: {str(error) or 'out of memory'}", is_error=True)

@@ -85,7 +85,7 @@ def test_a_pattern_shows_its_fault_in_place_and_then_its_matches(page):
     expect(page.locator("pre.error")).to_contain_text("^ expected ')'")
     assert page.locator("pre.error").text_content().index("^") == 8
     page.get_by_role("button", name="“because” clauses").click()
-    expect(page.locator("td.column-match")).to_have_text("because it is cold")
+    expect(page.locator("td.column-match")).to_have_text(["because it is cold"])
     table = downloaded(page, page.locator("#search").get_by_role("button", name="Download CSV"))
     assert b"We stay in,because it is cold" in table
 

@@ -43,17 +43,17 @@ def test_a_slow_parse_or_search_shows_as_work_and_gives_way_to_a_later_one(page)
     expect(page.locator("#sentences")).to_have_attribute("aria-busy", "true")
     with page.expect_event("requestfailed", lambda request: "Slow" in request.post_data):
         show(page, "Dogs bark.")
-    expect(page.locator(".words")).to_have_text("Dogs bark.")
+    expect(page.locator(".words")).to_have_text(["Dogs bark."])
 
     add(page, gold_mrg=SAID)
     search(page, "MD")
-    expect(page.locator("td.column-match")).to_have_text("should")
+    expect(page.locator("td.column-match")).to_have_text(["should"])
     hold(page, "table", "SBAR")
     search(page, "SBAR")
     expect(button(page, "Download CSV")).to_be_disabled()
     with page.expect_event("requestfailed", lambda request: '"SBAR"' in request.post_data):
         search(page, "JJ")
-    expect(page.locator("td.column-match")).to_have_text("old")
+    expect(page.locator("td.column-match")).to_have_text(["old"])
     page.locator("#pattern").fill("NN")  # typed, but not searched for
     assert [row["match"] for row in downloaded_rows(page)] == ["old"]
 
@@ -95,7 +95,7 @@ def test_a_study_outlasts_reload_back_and_more_tabs_which_all_agree(page, addres
     expect(page.locator("#measures tbody tr")).to_have_count(2)
     for _ in range(3):
         (tab := page.context.new_page()).goto(address)
-        expect(tab.locator(".words")).to_have_text("Dogs bark.")
+        expect(tab.locator(".words")).to_have_text(["Dogs bark."])
     add(tab, gold_mrg=SAID)
     expect(page.locator("#measures tbody tr")).to_have_count(3)
 
@@ -154,7 +154,10 @@ def test_files_count_once_and_folders_and_untidy_columns_make_groups(page, tmp_p
         (tmp_path / "essays" / name).parent.mkdir(exist_ok=True, parents=True)
         (tmp_path / "essays" / name).write_text(text)
     go_to(page, "Essays")
-    page.set_input_files("#folder", tmp_path / "essays")
+    devtools = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(tmp_path / "essays")], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 99, "y": 99, "data": dragged})
     page.select_option("#group", "folder")
     expect(page.locator("#plot")).to_contain_text(re.compile(r"A2 \(1\).*B1 \(1\)"))
     page.set_input_files("#folder", tmp_path / "essays")
@@ -215,7 +218,7 @@ def test_np_finds_subjects_and_constructions_are_those_that_the_table_counts(pag
     expect(page.locator("#search").get_by_label("Function tags")).not_to_be_checked()
     page.locator("#search").get_by_label("Function tags").check()
     search(page, "NP < (PRP < I)")
-    expect(page.locator("td.column-label")).to_have_text("NP-SBJ")
+    expect(page.locator("td.column-label")).to_have_text(["NP-SBJ"])
     page.locator("#search").get_by_label("Exact labels").check()
     expect(page.locator("#found")).to_contain_text("0 matches")
 

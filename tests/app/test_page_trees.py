@@ -115,11 +115,18 @@ def test_a_match_opens_marked_and_its_correction_changes_the_counts(page):
     assert b"SBAR" not in downloaded(page, button(page, "Download trees"))
 
 
+def test_a_match_at_the_far_end_of_a_wide_tree_opens_in_view(page):
+    add(page, wide_mrg=f"(S {DOGS * 12} (NN needle))")
+    search(page, "needle", by="words")
+    press(page, "needle")
+    expect(page.locator("dialog rect.match").last).to_be_in_viewport(ratio=0.99)
+
+
 def test_the_least_certain_sentences_come_first_and_their_trees_are_downloaded(page):
     add(page, a_txt="It rains. The so of which than by went. We left.")
     go_to(page, "Correct")
     queue = page.locator("#queue")
-    expect(queue.locator(".words")).to_have_text("The so of which than by went.")
+    expect(queue.locator(".words")).to_have_text(["The so of which than by went."])
     press(queue, "Next")
     expect(queue).to_contain_text("2 of 3")
     settle(page)

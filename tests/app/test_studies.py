@@ -38,6 +38,8 @@ def test_a_full_study_says_so_once_and_keeps_what_it_has(study, monkeypatch):
     [note] = told["files"][0]["notes"]
     assert note["text"].startswith("a.csv: row 4: the page holds at most 7 words")
     assert (told["essays"], told["words"]) == (2, 6)
+    monkeypatch.undo()
+    assert read(study, ("a.csv", "text\n" + "Dogs bark.\n" * 5))["essays"] == 5
 
 
 def test_a_file_is_known_by_its_content_and_the_end_of_its_path(study):

@@ -19,7 +19,7 @@ function TuningReport({ tuning: { state: stage, base, trees, message, model, bef
     <span>Tuning ${base} on ${count(trees, "tree")}. ${message}</span>`;
   if (stage === "failed") return html`<span class="error">${message}</span>`;
   if (stage === "cancelled") return "Tuning was stopped.";
-  if (!model) return `Tuning did not improve on ${base}, which scores ${before.toFixed(1)} F1 on ${count(held_out, "held-out tree")}. There is no new model.`;
+  if (!model) return `Tuning made ${base} worse on ${count(held_out, "held-out tree")}, so there is no new model. Correct more trees, and try again.`;
   return html`<span>${model} scores ${after.toFixed(1)} F1 on ${count(held_out, "held-out tree")}, and ${base} ${before.toFixed(1)}.</span>
     ${model !== state.study.model && html`<${Button} class="main" onClick=${() => choose({ model })}>Go on with ${model}<//>`}`;
 }

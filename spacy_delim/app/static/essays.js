@@ -19,7 +19,8 @@ function Behind({ name, essay }) {
     <${Table} answer=${answer} label="Phrases"/>`}<//>`;
 }
 
-const openBehind = (name, origin) => openDialog(`${origin.name}: ${meaning(name)}`, Behind, { name, essay: origin.essay });
+const openBehind = (name, origin) =>
+  openDialog(`${origin.name}: ${meaning(name)}`, Behind, { name, essay: origin.essay, edition: state.study.edition });
 
 function OwnCounts({ fault }) {
   const [isOpen, setOpen] = useState(Boolean(state.view.patterns_draft));

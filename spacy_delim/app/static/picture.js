@@ -3,6 +3,7 @@ import { extended, moved, nodeOf, placeOf, stretch } from "./choosing.js";
 import { Button, html, useEffect, useRef } from "./parts.js";
 import { save } from "./store.js";
 
+const LEGIBLE = 0.7; // a wider tree scrolls instead of shrinking further, until it is told to fit
 const FORMATS = { svg: "SVG", pdf: "PDF", png: "PNG", tex: "LaTeX", mrg: "Brackets" };
 
 function wordEvents(word, chosen, onChoose) {
@@ -20,13 +21,24 @@ export const Words = ({ drawn, chosen, onChoose, picture }) => html`
       class=${isIn(chosen, i) ? "chosen" : ""} ...${wordEvents(i, chosen, onChoose)}>${word}</span>`)}
   </h2>`;
 
+// Scrolls the picture alone, so that the page stays under the pointer.
+function reveal(picture, target) {
+  if (!target) return;
+  const box = picture.getBoundingClientRect(), own = target.getBoundingClientRect();
+  const shift = (start, end) => own[start] < box[start] || own[end] > box[end] ? own[start] - (box[start] + box[end]) / 2 : 0;
+  picture.scrollBy(shift("left", "right"), shift("top", "bottom"));
+}
+
 // The server escapes the text in the SVG that it sends. The boxes over it take the pointer.
 export function Picture({ drawn, chosen, onChoose, picture, onKeyDown }) {
   const { svg, width, height, nodes } = drawn, own = nodeOf(nodes, chosen), isByKey = useRef(false);
   useEffect(() => {
-    if (isByKey.current) picture.current.querySelector("rect.chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    const box = picture.current, target = box.querySelector("rect.node.chosen") ?? box.querySelector("rect.chosen");
+    if (isByKey.current) target?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    else if (!box.matches(":hover")) reveal(box, target); // it was chosen in the sentence above
     isByKey.current = false;
   }, [chosen]);
+  useEffect(() => reveal(picture.current, picture.current.querySelector("rect.match, rect.differs, rect.moved")), []);
 
   function press(event) {
     if (event.key.startsWith("Arrow") && !event.altKey) {
@@ -48,7 +60,7 @@ export function Picture({ drawn, chosen, onChoose, picture, onKeyDown }) {
   }));
   return html`<div class="picture scroll" tabindex="0" role="application" ref=${picture} onKeyDown=${press}
     aria-label="Tree. The arrow keys choose a word or a phrase, and with Shift several words.">
-    <svg width=${width} height=${height} viewBox=${`0 0 ${width} ${height}`}>
+    <svg width=${width} height=${height} viewBox=${`0 0 ${width} ${height}`} style=${{ "--legible": `${width * LEGIBLE}px` }}>
       <g dangerouslySetInnerHTML=${{ __html: svg }}/><g class="targets">${boxes}</g>
     </svg>
   </div>`;

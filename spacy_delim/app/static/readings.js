@@ -2,7 +2,7 @@
 import { Button, html, Result, useAnswer, useEffect, useRef, useState } from "./parts.js";
 import { Picture, PictureBar } from "./picture.js";
 
-const MAX_LISTED = 6;
+const MAX_LISTED = 6, MAX_SIDE_BY_SIDE = 700;
 
 function chance(probability) {
   const percent = 100 * probability;
@@ -17,7 +17,7 @@ const Differences = ({ word, nodes }) => nodes.length > 0 && html`<p class="diff
 
 function Reading({ drawn, asked, disabled, onTake }) {
   const [chosen, onChoose] = useState(null), own = { drawn, chosen, onChoose, picture: useRef() };
-  return html`<div class="reading">
+  return html`<div class=${drawn.width > MAX_SIDE_BY_SIDE ? "reading wide" : "reading"}>
     <div class="bar"><span>Probability ${chance(drawn.probability)}</span>
       <${Button} disabled=${disabled} onClick=${onTake}>Take this reading<//></div>
     <${Differences} word="Has" nodes=${drawn.adds}/><${Differences} word="Lacks" nodes=${drawn.lacks}/>

@@ -1,6 +1,6 @@
 // One sentence: its tree, and all that corrects it. Every screen shows a sentence with this.
 import { nodeOf, placeOf, textOf } from "./choosing.js";
-import { Button, Check, html, openDialog, Result, submit, useAnswer, useEffect, useRef, useState } from "./parts.js";
+import { Button, Check, html, openDialog, Result, submit, useAnswer, useEffect, useLayoutEffect, useRef, useState } from "./parts.js";
 import { Picture, PictureBar, Words } from "./picture.js";
 import { Readings } from "./readings.js";
 import { command, setView, state } from "./store.js";
@@ -35,7 +35,7 @@ function Derivation({ sentence }) {
 
 function Choosing({ drawn, chosen, field, act }) {
   const node = nodeOf(drawn.nodes, chosen), [label, setLabel] = useState("");
-  useEffect(() => setLabel(""), [chosen]);
+  useLayoutEffect(() => setLabel(""), [chosen]);
   if (!chosen) return html`<span class="place choice">To correct it, click a label or drag across words; or Tab to the tree and use the arrow keys.</span>`;
   const place = placeOf(node ?? chosen), isBare = node?.is_word && nodeOf(drawn.nodes, { ...place, level: 1 }) === node;
   const add = () => act(!node || isBare ? "join" : "wrap", { ...place, label }, { ...place, level: node ? node.level + 1 : 0 });

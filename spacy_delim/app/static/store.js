@@ -10,7 +10,7 @@ export const state = {
     queue: { edition: null, positions: [] },
   },
   facts: null, screen: null,
-  dialogs: [], // the last one shows, and closing it leads back
+  dialogs: [], // the last one shows, and closing it leads back. One with an `edition` closes when that passes.
   notice: null, working: 0, sending: null,
 };
 
@@ -57,7 +57,8 @@ export async function working(promise) {
 
 function receive(study) {
   if (waiting || study.tick < state.study?.tick) return;
-  update({ study, dialogs: study.edition === state.study?.edition ? state.dialogs : [] });
+  const isOutdated = state.dialogs.some(({ props }) => (props?.edition ?? study.edition) !== study.edition);
+  update({ study, dialogs: isOutdated ? [] : state.dialogs });
   clearTimeout(poll);
   if (study.is_reading || study.tuning?.state === "running") poll = setTimeout(refresh, POLL_MS);
 }

@@ -14,10 +14,13 @@ function zoom(picture, factor) {
   const x = middle(picture.scrollLeft, picture.clientWidth, before.width);
   const y = middle(picture.scrollTop, picture.clientHeight, before.height);
   // A shorter page could scroll by itself, and take the buttons from under the pointer.
-  picture.style.minHeight = `${picture.clientHeight}px`;
+  const page = picture.closest("dialog") ?? document.scrollingElement;
+  const below = page.scrollTop ? page.scrollHeight - page.scrollTop - page.clientHeight : Infinity;
+  picture.style.minHeight = `${Math.max(picture.offsetHeight - below, 0)}px`;
   const scale = before.width * factor / svg.getAttribute("width");
   picture.style.setProperty("--zoom", Math.min(Math.max(scale, 0.02), 8));
   picture.classList.toggle("zoomed", factor > 0);
+  picture.classList.toggle("fitted", !factor);
   const after = svg.getBoundingClientRect();
   picture.scrollTo(x * after.width - picture.clientWidth / 2, y * after.height - picture.clientHeight / 2);
 }
