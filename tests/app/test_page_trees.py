@@ -12,6 +12,7 @@ import pytest
 from browsing import add, button, downloaded, expect, go_to, node, press, search, settle, show
 from support import DOGS, SAID
 
+from spacy_delim import Tree
 from spacy_delim.ml.bundled import MODELS
 
 FLAT = (
@@ -80,6 +81,9 @@ def test_readings_differ_say_how_and_are_saved_or_taken(page):
     svg = ElementTree.fromstring(downloaded(page, button(reading, "SVG")))
     texts = [text.text for text in svg.iterfind(".//{*}text")]
     assert texts == ["PP", "IN", "with", "NP", "DT", "the", "NN", "telescope"]
+    assert downloaded(page, button(reading, "PNG")).startswith(b"\x89PNG")
+    latex = downloaded(page, button(reading, "LaTeX")).decode()
+    assert Tree.from_latex(latex).words == ["with", "the", "telescope"]
     press(reading, "Take this reading")
     expect(page.locator(".badge")).to_be_visible()
     assert brackets(page) == others[0] and brackets(page, reading) == first
