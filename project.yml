@@ -214,6 +214,14 @@ commands:
     deps: ["${vars.treebanks}", "${vars.raw_text}", "corpus/en/sampled"]
     outputs: ["training/en_sentences.npz"]
 
+  - name: general
+    help: "Write the general text that a tuned model rehearses"
+    script:
+      - 'python -m spacy_delim sample "${vars.writer}" assets/prompts.txt corpus/en/general --parts 4 --texts 128'
+      - "python scripts/general_text.py training/en_general.txt.gz corpus/en/general assets/general.txt --exclude corpus/en/dev --exclude corpus/en/test"
+    deps: ["assets/prompts.txt", "assets/general.txt", "corpus/en/dev"]
+    outputs: ["training/en_general.txt.gz"]
+
   - name: evaluate
     help: "Score the bundle on the test splits"
     script:

@@ -210,6 +210,14 @@ def make_fade(
     return partial(fade, steps=max(1, total_steps * share), ends=ends)
 
 
+@registry.callbacks("spacy-delim.rehearse.v1")
+def make_rehearse(path: Path | None, weight: float = 1.0) -> Callable:
+    """For `before_update`: hold a bundled model to its opinions on general text."""
+    from spacy_delim.training.rehearsal import Rehearse
+
+    return Rehearse(path, weight)
+
+
 @registry.optimizers("spacy-delim.optimizer.v1")
 def make_optimizer(
     learn_rate: float,
@@ -220,6 +228,8 @@ def make_optimizer(
     weight_decay: float = 0.01,
     use_averages: bool = False,
     grad_clip: float = 1.0,
+    encoder_scale: float = 1.0,
+    pull: float = 0.0,
     transformer_muon: bool = False,
     falling: float = 0.75,
 ) -> Any:
@@ -233,9 +243,11 @@ def make_optimizer(
     return ParserOptimizer(
         learning_rates(learn_rate, warmup_steps, total_steps, falling),
         transformer_scale=transformer_scale,
+        encoder_scale=encoder_scale,
         muon=muon,
         transformer_muon=transformer_muon,
         decay=weight_decay,
         averages=use_averages,
         clip=grad_clip,
+        pull=pull,
     )

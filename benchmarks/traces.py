@@ -29,7 +29,7 @@ def main():
         return time.process_time() - started
 
     added = [100 * (seconds(whole) / seconds(bare) - 1) for _ in range(10)][1:]
-    if not whole("She was seen.")._.empty_elements or bare("She was seen.")._.empty_elements:
+    if not whole("Who did she see?")._.empty_elements or bare("Who did she see?")._.empty_elements:
         raise SystemExit("the two pipelines do not differ in their traces")
     print(f"time added (%): {spread(added)}")
 

@@ -25,6 +25,7 @@ _COMMANDS = {
     "convert": "turn a treebank into a .spacy corpus, or into clean brackets",
     "score": "compare predicted with gold trees, as EVALB does",
     "analyze": "compare predicted with gold trees by arity and delimiter errors",
+    "tune": "adapt a model to a few trees of your own",
     "prepare": "split and convert a known treebank",
     "train": "train from a spaCy config, resuming from a checkpoint",
     "boundaries": "train the model of sentence boundaries",

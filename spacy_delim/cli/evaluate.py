@@ -18,7 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "model", metavar="MODEL", help="a bundled model's name, or a pipeline's folder"
     )
-    parser.add_argument("corpus", metavar="CORPUS", help="a .spacy file, or a folder of them")
+    parser.add_argument(
+        "corpus", metavar="CORPUS", help="a .spacy or bracket file, or a folder of them"
+    )
     parser.add_argument("-o", "--output", metavar="FILE", help="write the figures as JSON too")
     parser.add_argument(
         "--ignore",

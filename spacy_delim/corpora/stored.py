@@ -1,4 +1,4 @@
-"""`.spacy` corpora of gold trees."""
+"""Corpora of gold trees: `.spacy` files, which are also written here, or brackets."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -10,10 +10,11 @@ from spacy.vocab import Vocab
 from ..doc.gold import doc_from_parses
 from ..doc.reading import docs_with_trees
 from ..errors import InputError
-from ..files import PathLike, Source, atomic_write, find_files
+from ..files import PathLike, Source, atomic_write, find_files, suffix_of
 from ..lines import opened
 from ..pipeline.alignment import sentences_of
 from ..trees.parse import Parse
+from ..trees.reader import holds_trees, read_trees
 from ..trees.tree import Tree
 
 SENTENCES_PER_DOC = 100  # for large corpora: a DocBin of few, long Docs loads much faster
@@ -41,14 +42,23 @@ def write_sentences(
 
 
 def corpus_files(path: PathLike) -> list[str]:
-    files = [f.path for f in find_files(path) if not f.in_folder or f.suffix == ".spacy"]
-    if not files:
-        raise InputError(str(path), None, "no .spacy file in the folder")
+    """Of a folder, its `.spacy` files; or if it has none, those with trees."""
+    found = find_files(path)
+    files = [f.path for f in found if not f.in_folder or f.suffix == ".spacy"]
+    if not (files := files or [f.path for f in found if holds_trees(f, None)]):
+        raise InputError(str(path), None, "no .spacy file in the folder, and no file of trees")
     return files
+
+
+def _holds_brackets(path: str) -> bool:
+    return suffix_of(path) != ".spacy"
 
 
 def read_docs(path: str, vocab: Vocab) -> Iterator[tuple[Doc, list[Parse]]]:
     """The Docs of one file, each of which must have trees."""
+    if _holds_brackets(path):
+        rows = read_sentences(path, vocab)
+        return ((doc_from_parses(vocab, words, [parse]), [parse]) for words, parse in rows)
     with opened(Source.of(path)) as stream:
         return docs_with_trees(stream.read(), path, vocab)
 
@@ -56,6 +66,9 @@ def read_docs(path: str, vocab: Vocab) -> Iterator[tuple[Doc, list[Parse]]]:
 def read_sentences(path: PathLike, vocab: Vocab) -> Iterator[tuple[list[str], Parse]]:
     """The words and the tree of each sentence in a file or folder."""
     for file in corpus_files(path):
+        if _holds_brackets(file):
+            yield from ((tree.words, Parse.of(tree)) for tree in read_trees(file, functions=True))
+            continue
         for doc, parses in read_docs(file, vocab):
             texts = [token.text for token in doc]
             for sentence, parse in zip(

@@ -278,7 +278,7 @@ class _Sentence:
         is_idiom = _text(conjuncts[0]) in ("try", "go", "come", "wait")
         is_idiom |= scope.subject is None and not conjuncts[0].children  # "Cover and simmer."
         is_framed = _has(conjuncts, frozenset(["if", "unless"]))
-        # One that leans on another's verb cannot stand alone: "takes an hour to mix and two to bake".
+        # One may lean on the verb of another: "takes an hour to mix and two to bake".
         verbs = [
             next((w.label for w in _spine(c) if w.label in _VERBAL), None)
             for c in conjuncts

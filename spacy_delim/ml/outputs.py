@@ -47,6 +47,10 @@ class Output(ABC):
     def __init__(self, form: Form) -> None:
         self._form: Any = form
 
+    @staticmethod
+    def can_learn_from(trees: FlatTrees) -> bool:
+        return True
+
     @abstractmethod
     def lesson(self, x: Rows, shapes: Shapes, trees: FlatTrees, inventory: Inventory) -> "Lesson":
         """On gold trees."""

@@ -1,6 +1,6 @@
 """Getting one vector for each word of some sentences from any `tok2vec` layer."""
 
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -24,6 +24,12 @@ class Sentence(NamedTuple):
     words: Sequence[str]
     n_tokens: int = 0  # whitespace included
     constraints: Sequence[tuple[int, int]] = ()  # spans of words that must be constituents
+
+
+def bare_sentences(sentences: Iterable[Sequence[str]]) -> list[Sentence]:
+    """For an encoder that is no listener, and so needs no Doc."""
+    doc = Doc(Vocab())
+    return [Sentence(doc, range(len(words)), words, len(words)) for words in sentences]
 
 
 def as_words(X: Sequence[Any]) -> Words:

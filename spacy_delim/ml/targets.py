@@ -1,7 +1,8 @@
 """A batch of gold trees in a model's own numbers."""
 
 import warnings
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy
 from numpy import ndarray
@@ -19,9 +20,11 @@ class Gold(NamedTuple):
     guide_sizes: ndarray  # (sentences,)
     guides: ndarray  # the phrases for a dynamic oracle, and else a column of move numbers
     is_taught: ndarray  # (sentences,) whether a teacher has read it
-    teacher: str | None = None  # its file
+    teacher: Any = None  # its file, or its top layer
     levels: ndarray | None = None  # (words, width) its vectors, which count where it has read
     scales: ndarray | None = None  # (words, 1)
+    # From the name of an output, the teacher's probabilities and the student's logits, to targets.
+    widen: Callable[[str, Any, Any], Any] = lambda output, wanted, logits: wanted
 
     @classmethod
     def of(cls, trees: FlatTrees, inventory: Inventory) -> "Gold":

@@ -91,8 +91,10 @@ def _load(path: str, changed: int) -> Teacher:
     return Teacher(params, Inventory.from_json(described), described["digest"])
 
 
-def teacher_for(path: str, student: Inventory, ops: Ops) -> Top:
+def teacher_for(path: str | Top, student: Inventory, ops: Ops) -> Top:
     """Its top layer, in the form that a student's loss can use."""
+    if isinstance(path, Top):
+        return path
     teacher = load_teacher(path)
     if part := teacher.inventory.first_difference(student):
         raise DelimError(

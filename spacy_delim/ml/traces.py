@@ -186,6 +186,10 @@ class Traces(Output):
         self._fillings = form.dense("gap_weights", "gap_bias")
         self._scores = form.dense("link_weights")
 
+    @staticmethod
+    def can_learn_from(trees: FlatTrees) -> bool:
+        return any(EMPTY in own for own in trees.annotated.names)
+
     def _gap_logits(self, x: Rows, trees: _Trees) -> Rows:
         return self._fillings(self._form.drop(self._gaps(x, *trees.gap_features())))
 

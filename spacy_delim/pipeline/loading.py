@@ -63,15 +63,19 @@ def _blank(lang: str, habits: str | None) -> Language:
         raise DelimError(f"the model needs spaCy's tokenizer for {lang!r}: {error}") from None
 
 
+def params_of(network: Network) -> Params:
+    """EVALB's parameters for the model's treebank, as far as its description knows them."""
+    if (punctuation := network.described().conventions.punctuation) is None:
+        return COLLINS
+    return replace(COLLINS, deleted=frozenset(["TOP", "-NONE-", *punctuation]))
+
+
 def own_params(nlp: Language) -> Params:
-    """EVALB's parameters for the model's treebank, as far as the model knows them."""
     parser = parser_of(nlp)
-    punctuation = parser._network.described().conventions.punctuation
-    if punctuation is not None:
-        return replace(COLLINS, deleted=frozenset(["TOP", "-NONE-", *punctuation]))
-    with suppress(InputError, AttributeError):  # the file of the training run may be gone
-        return parser.scorer.params  # type: ignore[union-attr]
-    return COLLINS
+    if (params := params_of(parser._network)) is COLLINS:
+        with suppress(InputError, AttributeError):  # the file of the training run may be gone
+            return parser.scorer.params  # type: ignore[union-attr]
+    return params
 
 
 def parser_of(nlp: Language) -> DelimiterParser:

@@ -18,7 +18,7 @@ from ..files import atomic_path
 
 FORMAT_VERSION = 2
 FOLDER = "checkpoint"
-_TABLES = ("mom1", "mom2", "averages", "nr_update")
+_TABLES = ("mom1", "mom2", "averages", "nr_update", "starts")
 
 
 class Position(NamedTuple):
@@ -38,7 +38,7 @@ def identity_of(settings: str, paths: Iterable[Any]) -> str:
     digest = hashlib.sha256(settings.encode())
     patterns = [path for path in paths if isinstance(path, str)]
     for path in (Path(found) for p in patterns for found in sorted(glob.glob(p)) or [p]):
-        for file in sorted(path.rglob("*.spacy")) if path.is_dir() else [path]:
+        for file in sorted(path.rglob("*.spacy")) or sorted(path.rglob("*")) or [path]:
             digest.update(file.read_bytes() if file.is_file() else b"")
     return digest.hexdigest()
 
@@ -59,7 +59,7 @@ def save(
     arrays = {
         f"{table} {place[key]}": to_numpy(value)
         for table in _TABLES
-        for key, value in (getattr(optimizer, table) or {}).items()
+        for key, value in (getattr(optimizer, table, None) or {}).items()
     }
     with atomic_path(output / FOLDER) as draft:
         draft.mkdir()

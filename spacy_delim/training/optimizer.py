@@ -24,6 +24,9 @@ _PRETRAINED = re.compile(
     r"words|positions|gain|shift|(attend|merge|expand|contract)\w+"
     r"|(\w*embed\w*|encoder|decoder|transformer|layers?|pooler|h|w[pt]e|ln_f|\w*norm)\..*"
 )
+_OWN_ENCODER = re.compile(
+    r"hashed|pieces|mix|narrow|(input|recurrent|gate_bias|project|gain|shift)\d+"
+)
 _MOMENTUM = 0.95
 # Jordan et al.'s quintic, which pushes every singular value towards 1.
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -58,7 +61,15 @@ class _State(NamedTuple):
 
 
 class ParserOptimizer(Optimizer):
-    __slots__ = ("transformer_scale", "muon", "transformer_muon", "_views")
+    __slots__ = (
+        "pull",
+        "starts",
+        "transformer_scale",
+        "encoder_scale",
+        "muon",
+        "transformer_muon",
+        "_views",
+    )
 
     def __init__(
         self,
@@ -66,14 +77,18 @@ class ParserOptimizer(Optimizer):
         *,
         decay: float,
         transformer_scale: float = 1.0,
+        encoder_scale: float = 1.0,
         muon: bool = True,
         transformer_muon: bool = False,
         averages: bool = False,
         clip: float = 1.0,
+        pull: float = 0.0,
     ) -> None:
         super().__init__(learn_rate, L2=decay, beta2=0.98, grad_clip=clip, use_averages=averages)
         self.transformer_scale, self.muon = transformer_scale, muon
-        self.transformer_muon = transformer_muon
+        self.transformer_muon, self.encoder_scale = transformer_muon, encoder_scale
+        # A decay towards the weights that it began with (Li et al. 2018).
+        self.pull, self.starts = pull, dict[Key, Any]()
         self._views: dict[Key, tuple[tuple[Any, ...], _State]] = {}
 
     def __call__(
@@ -98,6 +113,7 @@ class ParserOptimizer(Optimizer):
     def _state(self, key: Key, weights: Any, gradient: Any) -> _State:
         if key not in self.mom1:
             self.mom1[key], self.mom2[key] = weights * 0, weights * 0
+            self.starts |= {key: weights.copy()} if self.pull else {}
         arrays = weights, gradient, self.mom1[key], self.mom2[key]
         if key not in self._views or not all(map(operator.is_, arrays, self._views[key][0])):
             self._views[key] = arrays, _State(*map(view_of, arrays))
@@ -114,6 +130,9 @@ class ParserOptimizer(Optimizer):
         for key, state in states.items():
             name, rate = key[1], self.learn_rate * lr_scale
             rate *= self.transformer_scale if _PRETRAINED.fullmatch(name) else 1
+            rate *= self.encoder_scale if _OWN_ENCODER.fullmatch(name) else 1
+            if self.pull:
+                state.weights.lerp_(view_of(self.starts[key]), min(1.0, self.pull * rate))
             decay = self.L2 if state.weights.dim() > 1 and name != "pieces" else 0.0
             if (
                 self.muon

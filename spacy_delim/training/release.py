@@ -1,13 +1,12 @@
 """Turning a trained pipeline into a bundle: compact weights, and confidence calibrated on dev."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy
 from spacy.language import Language
-from spacy.tokens import Doc
 
 from ..errors import DelimError
 from ..evaluation.brackets import judge
@@ -18,9 +17,10 @@ from ..ml.bundled import DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE, build_bund
 from ..ml.network import Conventions, Network
 from ..ml.notices import NOTICES
 from ..ml.rounding import INT8
-from ..ml.sentences import Sentence, is_listener
+from ..ml.sentences import bare_sentences, is_listener
 from ..pipeline.loading import parser_of
 from ..trees.heads import get_head_rules
+from ..trees.parse import Parse
 from .evaluate import Gold
 
 
@@ -54,7 +54,7 @@ def write_bundle(
         network.write_bundle(draft)
         # Calibrate the weights as they will be loaded, after rounding.
         rounded = Network(build_bundled(str(draft)), network.inventory.system).load()
-        rounded.calibration = _calibrate(nlp, rounded, dev, params)
+        rounded.calibration = calibrate(rounded, dev, params)
         (draft / DESCRIPTION_FILE).write_bytes(rounded.description())
 
 
@@ -68,24 +68,32 @@ def punctuation_tags(tags: Iterable[str], params: Params) -> list[str] | None:
     return None if params.deleted == COLLINS.deleted else sorted(params.deleted.intersection(tags))
 
 
-def _calibrate(
-    nlp: Language, network: Network, dev: Gold, params: Params
+def calibrate(
+    network: Network, dev: Gold, params: Params, prior: Sequence[Sequence[str]] = ()
 ) -> calibration.Calibration:
-    sentences = [Sentence(Doc(nlp.vocab, words=w), range(len(w)), w) for w, _ in dev]
+    """On the `prior` sentences, the present calibration holds. That steadies a small dev."""
+    sentences = bare_sentences([*(words for words, _ in dev), *prior])
     features: dict[str, list[Any]] = defaultdict(list)
     right: dict[str, list[Any]] = defaultdict(list)
     for found in network.decoder(network.beam_width)(sentences):
         for kind, rows in found.features.items():
             features[kind].append(rows)
         for number, candidate in zip(found.sentences, found.parses):
-            gold = dev[number][1]
-            verdict = judge(gold, candidate.brackets, params)
-            right["tag"] += [a == b for a, b in zip(gold.tags, candidate.tags)]
-            right["phrase"] += verdict.right(len(candidate.brackets))
-            right["sentence"].append(verdict.counts.is_exact)
+            if number >= len(dev) and (sure := candidate.confidence):
+                outcomes: Any = sure.tags, sure.phrases, [sure.sentence]
+            else:
+                outcomes = _outcomes(dev[number][1], candidate, params)
+            for kind, own in zip(("tag", "phrase", "sentence"), outcomes):
+                right[kind] += own
     fitted = {}
     for kind, parts in features.items():
         outcomes = numpy.array(right[kind], float)
         scored = ~numpy.isnan(outcomes)
         fitted[kind] = calibration.fit(numpy.vstack(parts)[scored], outcomes[scored])
     return fitted
+
+
+def _outcomes(gold: Parse, found: Parse, params: Params) -> tuple[list[Any], ...]:
+    verdict = judge(gold, found.brackets, params)
+    tags = [a == b for a, b in zip(gold.tags, found.tags)]
+    return tags, verdict.right(len(found.brackets)), [verdict.counts.is_exact]

@@ -31,7 +31,7 @@ def sample_text(
     tokenizer: Any = AutoTokenizer.from_pretrained(name, padding_side="left")
     tokenizer.pad_token = tokenizer.eos_token
     model: Any = AutoModelForCausalLM.from_pretrained(name)
-    model = model.to(gpu_id, fast_dtype("cuda")) if gpu_id >= 0 else model.float()
+    model = model.to(gpu_id, fast_dtype("cuda")) if gpu_id >= 0 else model.to(fast_dtype("cpu"))
     settings = {"temperature": _TEMPERATURE, "min_p": _FLOOR, "top_k": 0, "max_length": _TOKENS}
     for part in range(n_parts):
         if (path := output / f"{part:04}.txt").exists():

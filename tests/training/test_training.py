@@ -87,9 +87,8 @@ def test_it_trains_a_shared_tok2vec(sample_corpus):
 def test_fine_tuning_adds_labels_and_keeps_what_was_learned(tmp_path):
     text = (ROOT / "assets" / "sample-train.mrg").read_text().replace("(PP ", "(PLACE ")
     (tmp_path / "new.mrg").write_text(text)
-    write_corpus(read_trees(tmp_path / "new.mrg"), tmp_path / "new.spacy")
     loop.train(
-        small_config(tmp_path / "new.spacy", "finetune", training__max_steps=60), tmp_path, print
+        small_config(tmp_path / "new.mrg", "finetune", training__max_steps=60), tmp_path, print
     )
     tree = spacy.load(tmp_path / "model-last")("Eleven geese slept under a willow.")._.trees[0]
     assert [label for label, _, _ in tree.brackets()] == ["NP", "NP", "PLACE", "VP", "S"]

@@ -63,13 +63,18 @@ def loss_and_gradients(
     losses = logits.logsumexp(1) - logits.where(states.optimal, _IMPOSSIBLE).logsumexp(1)
     loss = total(losses, 1 - softness.repeat(lesson.sizes))
     if teacher is not None:
-        opinion = states.logits(teacher.form, teacher.project(taught))
-        loss += total(Tags.loss(logits, opinion.softmax(1)), softness.repeat(lesson.sizes))
+        opinion = states.logits(teacher.form, teacher.project(taught)).softmax(1)
+        wanted = gold.widen("moves", opinion, logits)
+        loss += total(Tags.loss(logits, wanted), softness.repeat(lesson.sizes))
     for name, output in top.outputs.items():
+        if not output.can_learn_from(trees):
+            continue
         own, shares = output.lesson(x, gold.shapes, trees, inventory), softness * 0
         if teacher is not None and isinstance(other := teacher.outputs.get(name), Classifier):
             wanted, shares = other.probabilities(other.logits(taught, gold.shapes)), softness
-            loss += total(other.loss(own.logits, wanted), shares[own.owners])
+            loss += total(
+                other.loss(own.logits, gold.widen(name, wanted, own.logits)), shares[own.owners]
+            )
         loss += total(own.losses, 1 - shares[own.owners])
     if objective.span_loss:
         loss += objective.span_loss * _span_loss(tape, x, gold)
