@@ -132,7 +132,8 @@ class ParserOptimizer(Optimizer):
             rate *= self.transformer_scale if _PRETRAINED.fullmatch(name) else 1
             rate *= self.encoder_scale if _OWN_ENCODER.fullmatch(name) else 1
             if self.pull:
-                state.weights.lerp_(view_of(self.starts[key]), min(1.0, self.pull * rate))
+                start = view_of(self.starts[key])  # in which a new class has a row of zeros
+                state.weights.lerp_(start, min(1.0, self.pull * rate) * start.any(-1, True))
             decay = self.L2 if state.weights.dim() > 1 and name != "pieces" else 0.0
             if (
                 self.muon

@@ -90,8 +90,7 @@ class Rehearsal:
     def _widen(self, output: str, wanted: Any, logits: Any) -> Any:
         """The teacher has no opinion on a newcomer against the one whose place it takes."""
         if output not in self._kin:
-            new = slice(self.newcomers.n_known_functions, None)
-            wanted[:, new] = logits.detach()[:, new].sigmoid() * _DOUBT
+            wanted[:, self.newcomers.n_known_functions :] = -1
             return wanted
         kin, own = logits.new_tensor(self._kin[output]), logits.detach().softmax(1) + 1e-30
         own[:, len(getattr(self._teacher.inventory, output)) :] *= _DOUBT

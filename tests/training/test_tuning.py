@@ -40,7 +40,7 @@ def test_the_command_teaches_a_label_and_keeps_the_rest(nlp, tmp_path, capsys):
 
 
 def test_a_new_function_tag_leaves_roles_as_they_are(nlp, tmp_path):
-    rule = Rewrite("NP=n > PP", "relabel n NP-OBL", functions=True)
+    rule = Rewrite("NP=n > @PP", "relabel n NP-OBL", functions=True)
     trees = [
         Tree.from_string(rule.apply(tree).to_string(functions=True), functions=True)
         for tree in own_trees(nlp)
