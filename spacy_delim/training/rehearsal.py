@@ -33,7 +33,7 @@ Treebank = Sequence[tuple[list[str], Parse]]
 _OBJECTIVE = Objective(explore=0.5, span_loss=0.0, soft_targets=1.0, vector_loss=0.0)
 _BATCH = 800  # words
 # A few trees show little of where a newcomer is wrong, so general text leans against it.
-_DOUBT = 0.93
+_DOUBT = 0.98
 
 
 def general_text(lang: str) -> list[list[str]]:

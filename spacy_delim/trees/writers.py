@@ -27,6 +27,7 @@ _FROM_LATEX = {command: character for character, command in _LATEX.items()}
 _COMMAND = re.compile("|".join(map(re.escape, _FROM_LATEX)))
 _FOREST = re.compile(r"\s*\\begin\{forest\}(.*)\\end\{forest\}\s*", re.DOTALL)
 _ITALIC = ", font=\\itshape"  # which marks an empty word
+_BANDED = ", for tree={fit=band}"  # so that nothing stands between a word and its arrow
 _MIRRORED = ", for tree={grow'=south}"
 _ARROW = (  # each runs below all that has been drawn
     "\\draw[->] ({0}.south) -- ([yshift=-8pt]{0}.south |- current bounding box.south) "
@@ -95,7 +96,9 @@ def to_forest(
             word = f"{_forest_node(node.word)}{options}]"
             parts.append(f"{label}{word}]" if tags else word)
         else:
-            parts.append(label + _MIRRORED * (shown is drawn.tree and is_right_to_left(tree)))
+            is_top = shown is drawn.tree
+            label += _MIRRORED * (is_top and is_right_to_left(tree))
+            parts.append(label + _BANDED * (is_top and bool(moves)))
             if id(node) in roofed:
                 parts.append(f"{_forest_node(' '.join(node.text.split()))}, roof{options}]")
             pending += [None] if id(node) in roofed else [None, *reversed(shown.children)]
@@ -106,7 +109,7 @@ def to_forest(
 
 
 def from_forest(text: str) -> Tree:
-    text = _DRAWING.sub("", text.replace(_MIRRORED, ""))
+    text = _DRAWING.sub("", text.replace(_MIRRORED, "").replace(_BANDED, ""))
     whole = _FOREST.fullmatch(text)
     top: list[Tree | str] = []
     open_nodes: list[tuple[str, list[Tree | str]]] = [("", top)]

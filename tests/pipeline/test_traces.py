@@ -89,3 +89,16 @@ def test_traces_do_not_depend_on_the_batch(either_nlp):
 
 def test_a_straight_apostrophe_finds_a_curly_one():
     assert Pattern("RB < n't").findall(Tree.from_string("(VP (VB do) (RB n’t))"))
+
+
+def test_the_form_that_predicts_on_a_gpu_gives_the_same_traces(nlp):
+    from spacy_delim import load
+    from spacy_delim.ml.form import Layer, tape_of
+
+    other = load(dependencies=False)
+    for layer in other.get_pipe("delimiter_parser")._network.core.walk():
+        if isinstance(layer, Layer):
+            layer.engine = layer.build(layer, tape_of(layer, learns=False))
+    text = "Who did she want to meet? The house that I bought was built in 1990. Hello."
+    ours, theirs = ([t.to_string(traces=True) for t in own(text)._.trees] for own in (nlp, other))
+    assert ours == theirs and "*T*-1" in ours[0]
