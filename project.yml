@@ -2,7 +2,7 @@ title: "spacy-delim: constituency parsers"
 description: "Prepares treebanks, trains and evaluates the bundled models, and compares transition systems. Set a variable as in `spacy project run all . --vars.treebanks FOLDER`. An interrupted training resumes from its checkpoint."
 
 vars:
-  # Holds masc, craft, mctb, gum and keyaki, each as a checkout or as the archive NAME.zip.
+  # Holds masc, craft, mctb, gum, icon and keyaki, each as a checkout or as the archive NAME.zip.
   treebanks: "assets/treebanks"
   raw_text: "assets/text"
   # For evaluate and package: a folder of training/bundles, such as en_fast_distilled.
@@ -41,6 +41,9 @@ assets:
   - dest: "assets/treebanks/gum.zip"
     url: "https://codeload.github.com/amir-zeldes/gum/zip/72ce5ac14978a324c2fd18d49484e65292cbe316"
     description: "GUM (Zeldes et al.); four genres under CC BY 4.0 and 2.5, for training only"
+  - dest: "assets/treebanks/icon.zip"
+    url: "https://codeload.github.com/aisingapore/seacorenlp-data/zip/2dc73fa0bac510ede0d28855d644fcc0cbae658d"
+    description: "ICON (AI Singapore), CC BY-SA 4.0; for the comparison of systems only"
   - dest: "assets/treebanks/keyaki.zip"
     url: "https://codeload.github.com/ajb129/KeyakiTreebank/zip/0750f5bb4ed8c87662355d803c84a738d438fd5d"
     description: "The Keyaki Treebank (Butler et al.), CC BY 4.0"
@@ -246,6 +249,14 @@ commands:
     deps: ["configs/paper.cfg", "${vars.paper_corpus}/train/${vars.paper_name}.spacy", "${vars.paper_corpus}/dev/${vars.paper_name}.spacy", "${vars.paper_corpus}/test/${vars.paper_name}.spacy"]
     outputs: ["training/paper/report.md", "training/paper/report.json", "training/paper/report.svg"]
 
+  - name: compare-icon
+    help: "Compare the delimiter and arity systems on Indonesian, and write training/icon/report.md"
+    script:
+      - 'python -m spacy_delim prepare icon "${vars.treebanks}/icon" corpus/icon'
+      - "python -m spacy_delim compare configs/paper.cfg -o training/icon --systems delimiter-factored:3,arity:3 --paths.train corpus/icon/train --paths.dev corpus/icon/dev --test corpus/icon/test --params configs/pun.prm --paths.params configs/pun.prm"
+    deps: ["${vars.treebanks}", "configs/paper.cfg"]
+    outputs: ["training/icon/report.md", "training/icon/report.json", "training/icon/report.svg"]
+
   - name: keyaki
     help: "Convert, train and score Japanese"
     script:
@@ -256,7 +267,7 @@ commands:
     outputs: ["training/keyaki/model-last", "metrics/keyaki.json"]
 
   - name: ptb
-    help: "The Penn Treebank: train on sections 2-21, choose on 22, score 23"
+    help: "The Penn Treebank: train on sections 2-21, watch 22, score 23"
     script:
       - 'python -m spacy_delim prepare ptb "${vars.ptb}" corpus/ptb'
       - "python -m spacy_delim train configs/treebank.cfg -o training/ptb --gpu-id ${vars.gpu} --paths.train corpus/ptb/train --paths.dev corpus/ptb/dev --nlp.lang en --training.max_steps ${vars.steps}"
@@ -265,7 +276,7 @@ commands:
     outputs: ["training/ptb/model-last", "metrics/ptb.json"]
 
   - name: ctb
-    help: "The Chinese Treebank 5.1: train on 1-270 and 440-1151, choose on 301-325, score 271-300"
+    help: "The Chinese Treebank 5.1: train on 1-270 and 440-1151, watch 301-325, score 271-300"
     script:
       - 'python -m spacy_delim prepare ctb "${vars.ctb}" corpus/ctb --encoding ${vars.ctb_encoding}'
       - "python -m spacy_delim train configs/treebank.cfg -o training/ctb --gpu-id ${vars.gpu} --paths.train corpus/ctb/train --paths.dev corpus/ctb/dev --paths.params configs/pu.prm --training.max_steps ${vars.steps}"

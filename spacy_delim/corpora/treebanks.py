@@ -58,6 +58,10 @@ def keyaki(folder: Path) -> Splits:
     return _group([f for g in genres for f in _files(folder, f"treebank/{g}_*.psd")], _by_checksum)
 
 
+def icon(folder: Path) -> Splits:
+    return {s: _files(folder, f"id/constituency/{s}.txt") for s in ("train", "dev", "test")}
+
+
 def _by_number(folder: Path, name: str, ranges: dict[str, list[range]]) -> Splits:
     """Split the files whose names match, in any case and at any depth, by their number."""
     numbered = {
@@ -86,5 +90,5 @@ def ctb(folder: Path) -> Splits:
     return _by_number(folder, r"chtb_(\d+)\.fid", articles)
 
 
-LAYOUTS = {layout.__name__: layout for layout in (masc, craft, mctb, gum, keyaki, ptb, ctb)}
+LAYOUTS = {layout.__name__: layout for layout in (masc, craft, mctb, gum, keyaki, icon, ptb, ctb)}
 OPEN_ENGLISH = ("masc", "craft", "gum")  # the bundled models' training data

@@ -185,6 +185,7 @@ def test_compare_writes_a_report_and_bundle_makes_a_model(cli, sample_corpus, tm
         ("mctb", 5000, 0),
         ("gum", 3038, 0),
         ("keyaki", 9837, 0),
+        ("icon", 10_000, 0),
     ],
 )
 def test_every_treebank_tree_survives_oracle_then_build(treebanks, name, n_trees, n_malformed):
