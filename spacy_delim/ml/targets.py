@@ -23,6 +23,7 @@ class Gold(NamedTuple):
     teacher: Any = None  # its file, or its top layer
     levels: ndarray | None = None  # (words, width) its vectors, which count where it has read
     scales: ndarray | None = None  # (words, 1)
+    corrects: bool = False  # the teacher counts only for moves, and only where it is right
     # From the name of an output, the teacher's probabilities and the student's logits, to targets.
     widen: Callable[[str, Any, Any], Any] = lambda output, wanted, logits: wanted
 
@@ -37,7 +38,7 @@ class Gold(NamedTuple):
         return cls(trees, shapes, *guides, numpy.zeros(len(trees.lengths), bool))
 
     def taught_by(
-        self, teacher: str, is_taught: ndarray, levels: ndarray, scales: ndarray
+        self, teacher: Any, is_taught: ndarray, levels: ndarray, scales: ndarray
     ) -> "Gold":
         """With a teacher's vectors for the words of some of the sentences."""
         if not is_taught.all():

@@ -79,13 +79,12 @@ class Rehearsal:
         trees = FlatTrees.of((words, parse, self._annotated) for words, parse in rows)
         vectors = self._teacher.core.predict(Words(trees.words, trees.lengths))
         gold = Gold.of(trees, self._student.inventory)
-        return gold._replace(
-            teacher=self._top,
-            is_taught=~gold.is_taught,
-            levels=to_numpy(vectors),
-            scales=numpy.ones((1, 1), "float32"),
-            widen=self._widen,
-        )
+        return self.taught(gold, to_numpy(vectors))._replace(widen=self._widen)
+
+    def taught(self, gold: Gold, vectors: numpy.ndarray) -> Gold:
+        """By the model as it was, which gave these vectors."""
+        everywhere = numpy.ones_like(gold.is_taught)
+        return gold.taught_by(self._top, everywhere, vectors, numpy.ones((1, 1), "float32"))
 
     def _widen(self, output: str, wanted: Any, logits: Any) -> Any:
         """The teacher has no opinion on a newcomer against the one whose place it takes."""

@@ -35,9 +35,9 @@ from .traces import encoded
 MIN_TREES = 5
 _HELD_OUT, _MOST_HELD_OUT = 5, 1000  # one tree in so many
 _BATCH, _EPOCHS, _STEPS = 16, 20, (600, 6000)
-_RATE, _DROPOUT = 0.002, 0.3
+_RATE, _DROPOUT = 0.002, 0.1
 _PULLS = (5.0, 10.0, 20.0)  # towards the former weights. Each is tried if the one before did harm.
-_OBJECTIVE = Objective(explore=0.5, span_loss=0.0, soft_targets=0.0, vector_loss=0.0)
+_OBJECTIVE = Objective(explore=0.5, span_loss=0.0, soft_targets=1.0, vector_loss=0.0)
 _PRIOR_SENTENCES = 200  # so many held-out trees weigh as much as the former calibration
 
 
@@ -152,6 +152,7 @@ def _learn(
         numbers = numpy.random.choice(n_trees, min(_BATCH, n_trees), replace=False)
         gold = Gold.of(trees.take(numbers), student.inventory)
         x = vectors[spread(trees.starts[0][numbers], gold.trees.lengths)].astype("float32")
+        gold = rehearsal.taught(gold, x)._replace(corrects=True)
         set_dropout_rate(core, _DROPOUT)
         loss, gradients = loss_and_gradients(core, student.inventory, x, gold, _OBJECTIVE)
         for name, gradient in gradients.params.items():

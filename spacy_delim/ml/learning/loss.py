@@ -61,11 +61,14 @@ def loss_and_gradients(
     logits = states.logits(tape, projected)
     # Minus the log of the probability given to all right moves together.
     losses = logits.logsumexp(1) - logits.where(states.optimal, _IMPOSSIBLE).logsumexp(1)
-    loss = total(losses, 1 - softness.repeat(lesson.sizes))
+    soft = tape.constant(softness.repeat(lesson.sizes).astype("float32"))
     if teacher is not None:
         opinion = states.logits(teacher.form, teacher.project(taught)).softmax(1)
-        wanted = gold.widen("moves", opinion, logits)
-        loss += total(Tags.loss(logits, wanted), softness.repeat(lesson.sizes))
+        if gold.corrects:
+            is_right = states.optimal.gather(1, opinion.argmax(1, True))[:, 0]
+            soft, softness = soft * is_right, softness * 0
+        losses = losses.lerp(Tags.loss(logits, gold.widen("moves", opinion, logits)), soft)
+    loss = losses.sum()
     for name, output in top.outputs.items():
         if not output.can_learn_from(trees):
             continue
