@@ -10,13 +10,14 @@ from spacy.vocab import Vocab
 from ..doc.gold import doc_from_parses
 from ..doc.reading import docs_with_trees
 from ..errors import InputError
-from ..files import PathLike, Source, atomic_write, find_files, suffix_of
+from ..files import STDIN, PathLike, Source, atomic_write, find_files, suffix_of
 from ..lines import opened
 from ..pipeline.alignment import sentences_of
 from ..trees.parse import Parse
 from ..trees.reader import holds_trees, read_trees
 from ..trees.tree import Tree
 
+_DOCBIN = b"x\x9c"  # zlib's mark, with which it starts under any name
 SENTENCES_PER_DOC = 100  # for large corpora: a DocBin of few, long Docs loads much faster
 
 
@@ -51,7 +52,10 @@ def corpus_files(path: PathLike) -> list[str]:
 
 
 def _holds_brackets(path: str) -> bool:
-    return suffix_of(path) != ".spacy"
+    if path == STDIN or suffix_of(path) == ".spacy":
+        return False
+    with opened(Source.of(path)) as stream:
+        return stream.read(len(_DOCBIN)) != _DOCBIN
 
 
 def read_docs(path: str, vocab: Vocab) -> Iterator[tuple[Doc, list[Parse]]]:

@@ -162,7 +162,7 @@ def test_analyze(cli):
         ("trace t.mrg --system nothing", "in-order"),
         ("train nothing.cfg -o out", "nothing.cfg"),
         ("train a.txt -o out", "a.txt"),
-        ("evaluate en_fast t.mrg", "not a whole .spacy"),
+        ("evaluate en_fast a.txt", "no trees found"),
         ("prepare masc nothing out", "no such folder"),
     ],
 )

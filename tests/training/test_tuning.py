@@ -100,3 +100,6 @@ def test_evaluate_reads_brackets_as_it_reads_a_corpus(tmp_path, capsys):
         assert main(["evaluate", "en_fast", str(path)]) == 0
         printed.append(capsys.readouterr().out)
     assert printed[0] == printed[1] and "| sample-train |" in printed[0]
+    (tmp_path / "cut.bin").write_bytes(path.read_bytes()[:99])
+    assert main(["evaluate", "en_fast", str(tmp_path / "cut.bin")]) == 1
+    assert "not a whole .spacy" in capsys.readouterr().err
