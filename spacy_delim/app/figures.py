@@ -63,8 +63,7 @@ def picture(asked: Asked) -> bytes:
     if kind == "mrg":
         return _encoded(tree.to_string(functions=style.functions, traces=style.traces))
     if kind == "tex":
-        options = ("functions", "traces", "tags", "triangles", "baseline")
-        return _encoded(to_forest(tree, **{name: getattr(style, name) for name in options}))
+        return _encoded(to_forest(tree, **style.for_forest))
     laid_out = lay_out(tree, _marked(whole, asked), style)
     if kind == "svg":
         return _encoded(to_svg(laid_out))

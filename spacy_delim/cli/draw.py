@@ -22,9 +22,6 @@ def add_tree_number(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tree", type=positive, metavar="N", help="only the Nth of the trees")
 
 
-_LATEX_OPTIONS = ("functions", "traces", "tags", "triangles", "baseline")
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     parser.add_argument(
@@ -75,8 +72,7 @@ def run(args: argparse.Namespace) -> None:
     with atomic_write(args.output, binary=kind in _PICTURES) as stream:
         if kind == "tex":
             for figure in figures:
-                options = {name: getattr(figure.style, name) for name in _LATEX_OPTIONS}
-                stream.write(f"{to_forest(figure.tree, **options)}\n\n")
+                stream.write(f"{to_forest(figure.tree, **figure.style.for_forest)}\n\n")
         elif kind not in _PICTURES:
             stream.writelines(gallery_page(figures))
         else:

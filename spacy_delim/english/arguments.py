@@ -12,7 +12,7 @@ from ..trees.cleaning import category, function_tags
 from ..trees.traces import expanded
 from ..trees.tree import Tree
 from .dependencies import dependencies
-from .penn import ADJECTIVES, ADVERBIAL, CLAUSES, NOMINALS, NOUNS, PUNCTUATION, VERBS
+from .penn import ADJECTIVES, ADVERBIAL, CLAUSES, FINITE, NOMINALS, NOUNS, PUNCTUATION, VERBS
 
 Phrase = int | range  # a node, or some adjacent words that have none
 SUBJECTS = frozenset(["nsubj", "nsubjpass", "csubj", "csubjpass", "expl"])
@@ -313,8 +313,7 @@ class Arguments:
     def _controller(self, verb: int, clause: int) -> Phrase | None:
         t, relation, head = self.t, self.labels[verb], self.heads[verb]
         is_finite = any(
-            self._label(self.tagged[w]) in ("VBD", "VBP", "VBZ", "MD")
-            for w in (verb, *self.dependents[verb])
+            self._label(self.tagged[w]) in FINITE for w in (verb, *self.dependents[verb])
         )
         if (
             is_finite

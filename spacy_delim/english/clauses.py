@@ -6,7 +6,7 @@ from ..query.pattern import Pattern
 from ..query.targets import targets
 from ..trees.heads import get_head_rules
 from ..trees.tree import Tree
-from .penn import PUNCTUATION, require_penn
+from .penn import FINITE, PUNCTUATION, require_penn
 
 CLAUSE = Pattern("@S|SINV|SQ|SBAR|SBARQ < (__ < __) ![== @S|SINV|SQ > @SBAR|SBARQ]")
 
@@ -54,7 +54,7 @@ def _stands_alone(clause: Tree) -> bool:
     if [phrase.label for phrase in phrases] == ["ADJP", "SBAR"]:  # "make [sure it works]"
         return False
     is_bare = len(phrases) == 1 and phrases[0].children
-    return not (is_bare and phrases[0].children[0].label not in ("VB", "VBD", "VBP", "VBZ", "MD"))
+    return not (is_bare and phrases[0].children[0].label not in ("VB", *FINITE))
 
 
 def _with_joining_words(t: Any, owners: list[int]) -> list[int]:

@@ -1,9 +1,9 @@
 """Telling a title from a sentence that lacks its full stop."""
 
 from ..trees.tree import Tree
-from .penn import CLAUSES
+from .penn import CLAUSES, FINITE
 
-_FINITE = frozenset(["VB", "VBD", "VBP", "VBZ", "MD"])
+_FINITE = FINITE | {"VB"}  # as in an imperative
 
 
 def is_clause(tree: Tree) -> bool:

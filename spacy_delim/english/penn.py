@@ -8,6 +8,7 @@ from ..trees.glossary import explain
 
 NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS"])
 VERBS = frozenset(["VB", "VBD", "VBG", "VBN", "VBP", "VBZ"])
+FINITE = frozenset(["VBD", "VBP", "VBZ", "MD"])
 ADJECTIVES = frozenset(["JJ", "JJR", "JJS"])
 ADVERBS = frozenset(["RB", "RBR", "RBS", "WRB"])
 CLAUSES = frozenset(["S", "SQ", "SINV", "SBARQ"])

@@ -13,11 +13,10 @@ from ..trees.text import touch
 from ..trees.traces import expanded
 from ..trees.tree import Tree, leaves
 from .coordination import is_coordination
-from .penn import ADVERBIAL, CLAUSES, NOUNS, VERBS, require_penn
+from .penn import ADVERBIAL, CLAUSES, FINITE, NOUNS, VERBS, require_penn
 
 Words = list[Tree]
-_FINITE = frozenset(["VBD", "VBP", "VBZ", "MD"])
-_VERBAL = _FINITE | {*VERBS, "TO"}
+_VERBAL = FINITE | {*VERBS, "TO"}
 _JOINING = frozenset(["and", "but", "yet", "so", ",", ";", "&"])
 _DENYING = frozenset(
     """
@@ -101,7 +100,7 @@ def _spine(clause: Tree) -> Iterator[Tree]:
 
 
 def _tense(clause: Tree) -> str | None:
-    return next((node.label for node in _spine(clause) if node.label in _FINITE), None)
+    return next((node.label for node in _spine(clause) if node.label in FINITE), None)
 
 
 def _subject(clause: Tree) -> Tree | None:
@@ -170,7 +169,7 @@ class _Sentence:
             is_common = word.label not in ("NNP", "NNPS") and text != "I" and text.istitle()
             is_next = word._gap is not None and self._places.get(id(before)) == place - 1
             is_touching = not word._gap if is_next else touch(before, word)
-            if is_touching and not is_next and before.label != "PRP" and word.label in _FINITE:
+            if is_touching and not is_next and before.label != "PRP" and word.label in FINITE:
                 text, is_touching = (
                     _SPELLED.get(text.replace("’", "'"), text),
                     text[1:] in ("s", "d"),
@@ -197,7 +196,7 @@ class _Sentence:
     @staticmethod
     def _is_report(node: Tree) -> bool:
         """A quotation before its verb, or a "she said" inside it."""
-        is_aside = node.label == "PRN" and any(tag in _FINITE for tag in node.tags)
+        is_aside = node.label == "PRN" and any(tag in FINITE for tag in node.tags)
         return is_aside or "TPC" in node.functions and node.label in CLAUSES
 
     def _conjoined(self, clause: Tree, parts: list[Tree], depth: int) -> list[Words]:
@@ -284,7 +283,7 @@ class _Sentence:
             for c in conjuncts
             if c.children
         ]
-        is_alike = None not in verbs and len({tag in _FINITE for tag in verbs}) < 2
+        is_alike = None not in verbs and len({tag in FINITE for tag in verbs}) < 2
         is_joined &= is_alike and not any(c.label == "CC" for c in after)
         if is_denied or not is_joined or is_idiom or is_framed:
             return [self._whole(node)]
@@ -320,27 +319,16 @@ class _Sentence:
         """Its words, less the clauses that describe its nouns."""
         if node.label not in ("NP", "PP") or not node.children or depth > _MAX_DEPTH:
             return self._whole(node)
-        children, words = self._children(node), list[Tree]()
-        taken = {
-            i
-            for i, child in enumerate(children)
-            if node.label == "NP"
-            and i == 2
-            and children[1].word == ","
-            and self._describes(
-                child, self._phrase(children[0], scope, _MAX_DEPTH + 1), scope, depth
-            )
-        }
-        if taken and "," in children[0].words:  # "Jo, the cook, who…" needs its second comma
-            return [
-                w for c in children[:2] + children[3:] for w in self._phrase(c, scope, depth + 1)
-            ]
-        for i in taken:  # the comma after it may stand higher up
-            after = self._words[self._places[id(leaves(children[i])[-1])] + 1 :][:1]
-            self._closing_commas.update(id(word) for word in after if word.word == ",")
-        for child in _without(children, taken):
-            words += self._phrase(child, scope, depth + 1)
-        return words
+        children = self._children(node)
+        is_set_off = node.label == "NP" and len(children) > 2 and children[1].word == ","
+        if is_set_off and self._describes(children[2], self._whole(children[0]), scope, depth):
+            if "," in children[0].words:  # "Jo, the cook, who…" needs its second comma
+                del children[2]
+            else:  # the comma after it may stand higher up
+                after = self._words[self._places[id(leaves(children[2])[-1])] + 1 :][:1]
+                self._closing_commas.update(id(word) for word in after if word.word == ",")
+                children = _without(children, {2})
+        return [word for child in children for word in self._phrase(child, scope, depth + 1)]
 
     def _describes(self, node: Tree, noun: Words, scope: _Scope, depth: int) -> bool:
         """Take a clause that is set off from its noun, if it can stand alone."""
@@ -404,7 +392,7 @@ class _Sentence:
                 self._add(self._clauses(child.children[-1], depth + 1))
                 taken.add(i)
             elif is_adverbial and not i and [c.label for c in child.children] == ["VP"]:
-                noun = scope.subject and self._phrase(scope.subject, scope, _MAX_DEPTH + 1)
+                noun = scope.subject and self._whole(scope.subject)
                 if (
                     noun
                     and scope.is_plain_past

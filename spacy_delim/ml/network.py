@@ -18,6 +18,7 @@ from .bundled import (
     TRACES_FILE,
     WEIGHTS_FILE,
     build_architecture,
+    build_bundled,
     find_source,
     is_shell,
 )
@@ -69,6 +70,11 @@ class Network:
         self.beam_width = 1  # the default for this model
         # Only a bundled model has this. Any other is described by the pipeline's own config.
         self.architecture: dict[str, Any] | None = None
+
+    @classmethod
+    def named(cls, name: str | Path) -> "Network":
+        """A bundled model, a bundle or a saved pipeline's parser, not yet read."""
+        return cls(build_bundled(str(name)), "delimiter")  # its description names its own system
 
     def described(self) -> "Network":
         """Read a bundled model's small description, unless one is there already."""

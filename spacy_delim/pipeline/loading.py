@@ -10,7 +10,7 @@ from spacy.language import Language
 from ..english.penn import foreign_labels
 from ..errors import DelimError, InputError
 from ..evaluation.params import COLLINS, Params
-from ..ml.bundled import DESCRIPTION_FILE, build_bundled, bundled_names
+from ..ml.bundled import DESCRIPTION_FILE, bundled_names
 from ..ml.network import Network
 from .parser import DelimiterParser
 from .tokenization import with_habits
@@ -27,7 +27,7 @@ def load(
     """
     model = str(name)
     if model in bundled_names() or (Path(model) / DESCRIPTION_FILE).is_file():
-        conventions = Network(build_bundled(model), "delimiter").described().conventions
+        conventions = Network.named(model).described().conventions
         nlp = _blank(conventions.lang, conventions.tokenizer)
         nlp.add_pipe("delimiter_parser", config={"model": {"name": model}})
     elif Path(model).exists() or spacy.util.is_package(model):

@@ -14,7 +14,7 @@ from ..corpora.stored import read_sentences
 from ..errors import DelimError
 from ..files import PathLike, Source
 from ..lines import read_lines
-from ..ml.bundled import MODELS, build_bundled, is_shell
+from ..ml.bundled import MODELS, is_shell
 from ..ml.flat import FlatTrees, Words
 from ..ml.form import tape_of
 from ..ml.learning.loss import Objective, loss_and_gradients
@@ -30,7 +30,7 @@ from .newcomers import Newcomers, kinship
 
 Treebank = Sequence[tuple[list[str], Parse]]
 
-_OBJECTIVE = Objective(explore=0.5, span_loss=0.0, soft_targets=1.0, vector_loss=0.0)
+OBJECTIVE = Objective(explore=0.5, span_loss=0.0, soft_targets=1.0, vector_loss=0.0)
 _BATCH = 800  # words
 # A few trees show little of where a newcomer is wrong, so general text leans against it.
 _DOUBT = 0.98
@@ -51,7 +51,7 @@ class Rehearsal:
 
     def __init__(self, name: str, student: Network, trees: Treebank, *, traces: bool) -> None:
         self._student, inventory = student, student.inventory
-        self._teacher = teacher = Network(build_bundled(name), "delimiter").load()
+        self._teacher = teacher = Network.named(name).load()
         found = parses_of(teacher, (words for words, _ in trees))
         self.newcomers = Newcomers.of(zip((gold for _, gold in trees), found), teacher.inventory)
         self.newcomers.let_hold_traces(inventory)
@@ -61,7 +61,7 @@ class Rehearsal:
             "tags": kinship(len(inventory.tags), self.newcomers.numbered_tags(inventory)),
         }
         # It must score the student's states, with the student's labels in them.
-        top = Network(build_bundled(name), "delimiter").core
+        top = Network.named(name).core
         resize(top, inventory)
         self.newcomers.start(top, inventory)
         self._top = Top(top, tape_of(top, learns=False))
@@ -102,7 +102,7 @@ class Rehearsal:
         words, vectors = Words(gold.trees.words, gold.trees.lengths), gold.levels
         if encoder:
             vectors, backprop = core.begin_update(words)
-        _, found = loss_and_gradients(core, self._student.inventory, vectors, gold, _OBJECTIVE)
+        _, found = loss_and_gradients(core, self._student.inventory, vectors, gold, OBJECTIVE)
         for name, gradient in found.params.items():
             core.inc_grad(name, gradient * weight)
         if encoder:

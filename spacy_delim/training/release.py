@@ -13,7 +13,7 @@ from ..evaluation.brackets import judge
 from ..evaluation.params import COLLINS, Params
 from ..files import atomic_path
 from ..ml import calibration
-from ..ml.bundled import DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE, build_bundled
+from ..ml.bundled import DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE
 from ..ml.network import Conventions, Network
 from ..ml.notices import NOTICES
 from ..ml.rounding import INT8
@@ -53,7 +53,7 @@ def write_bundle(
     with atomic_path(folder) as draft:
         network.write_bundle(draft)
         # Calibrate the weights as they will be loaded, after rounding.
-        rounded = Network(build_bundled(str(draft)), network.inventory.system).load()
+        rounded = Network.named(draft).load()
         rounded.calibration = calibrate(rounded, dev, params)
         (draft / DESCRIPTION_FILE).write_bytes(rounded.description())
 

@@ -11,7 +11,7 @@ from thinc.api import noop
 from ..corpora.stored import corpus_files, read_sentences
 from ..errors import DelimError
 from ..files import PathLike, atomic_path
-from ..ml.bundled import DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE, build_bundled, find_source
+from ..ml.bundled import DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE, find_source
 from ..ml.flat import FlatTrees, Words, spread
 from ..ml.form import tape_of
 from ..ml.inventory import Inventory
@@ -40,7 +40,7 @@ def teach_traces(
     if source.name != WEIGHTS_FILE:
         raise DelimError(f"{model} is a pipeline; first make a bundle, with `spacy-delim bundle`")
     require_room_for_bundle(output)
-    network, trees = Network(build_bundled(model), "delimiter").load(), _trees(corpus, log)
+    network, trees = Network.named(model).load(), _trees(corpus, log)
     inventory, counts = network.inventory, TraceCounts()
     Gold.of(trees, inventory)  # refuses a label that the model lacks
     for _, parse in trees:

@@ -12,10 +12,10 @@ from ..errors import DelimError
 from ..evaluation.brackets import Counts, judge
 from ..evaluation.params import Params
 from ..files import atomic_path
-from ..ml.bundled import DESCRIPTION_FILE, build_bundled
+from ..ml.bundled import DESCRIPTION_FILE
 from ..ml.flat import FlatTrees, spread
 from ..ml.inventory import collect_labels
-from ..ml.learning.loss import Objective, loss_and_gradients
+from ..ml.learning.loss import loss_and_gradients
 from ..ml.network import Network
 from ..ml.parser import resize
 from ..ml.rounding import INT8
@@ -28,7 +28,7 @@ from .batches import reseed
 from .newcomers import Newcomers
 from .optimizer import ParserOptimizer, learning_rates
 from .progress import Progress
-from .rehearsal import Rehearsal, Treebank, general_text, parses_of
+from .rehearsal import OBJECTIVE, Rehearsal, Treebank, general_text, parses_of
 from .release import calibrate, require_room_for_bundle
 from .traces import encoded
 
@@ -37,7 +37,6 @@ _HELD_OUT, _MOST_HELD_OUT = 5, 1000  # one tree in so many
 _BATCH, _EPOCHS, _STEPS = 16, 20, (600, 6000)
 _RATE, _DROPOUT = 0.002, 0.1
 _PULLS = (5.0, 10.0, 20.0)  # towards the former weights. Each is tried if the one before did harm.
-_OBJECTIVE = Objective(explore=0.5, span_loss=0.0, soft_targets=1.0, vector_loss=0.0)
 _PRIOR_SENTENCES = 200  # so many held-out trees weigh as much as the former calibration
 
 
@@ -59,7 +58,7 @@ def tune(
     """Write a bundle that is no worse than `model` on the trees that are held out."""
     require_room_for_bundle(output)
     train, held_out = _split([(tree.words, Parse.of(tree)) for tree in trees])
-    original = _opened(model)
+    original = Network.named(model).load()
     params = params or params_of(original)
     before = _f1(original, held_out, params)
     with atomic_path(output) as draft:
@@ -69,7 +68,7 @@ def tune(
             log(f"Learning from {len(train):,} trees, with {len(held_out):,} held out")
             for pull in _PULLS:
                 newcomers = _write_tuned(model, train, pull, draft, log)
-                written = _opened(str(draft))  # it is scored as it will be loaded, after rounding
+                written = Network.named(draft).load()  # as users will have it, after rounding
                 if (after := _f1(written, held_out, params)) >= before:
                     general = general_text(written.conventions.lang)[:_PRIOR_SENTENCES]
                     written.calibration = calibrate(written, held_out, params, general)
@@ -92,7 +91,7 @@ def _has_all_right(network: Network, trees: Treebank) -> bool:
 def _write_tuned(
     model: str, trees: Treebank, pull: float, folder: Path, log: Callable[[str], None]
 ) -> Newcomers:
-    student = _opened(model)
+    student = Network.named(model).load()
     core, inventory, labels = student.core, student.inventory, collect_labels(t for _, t in trees)
     is_int8 = core.attrs.get(INT8, False)
     inventory.add(labels["tags"], labels["phrases"], labels["functions"])
@@ -109,10 +108,6 @@ def _write_tuned(
     core.attrs[INT8] = is_int8
     student.write_bundle(folder)
     return rehearsal.newcomers
-
-
-def _opened(model: str) -> Network:
-    return Network(build_bundled(model), "delimiter").load()
 
 
 def _split(trees: Treebank) -> tuple[Treebank, Treebank]:
@@ -154,7 +149,7 @@ def _learn(
         x = vectors[spread(trees.starts[0][numbers], gold.trees.lengths)].astype("float32")
         gold = rehearsal.taught(gold, x)._replace(corrects=True)
         set_dropout_rate(core, _DROPOUT)
-        loss, gradients = loss_and_gradients(core, student.inventory, x, gold, _OBJECTIVE)
+        loss, gradients = loss_and_gradients(core, student.inventory, x, gold, OBJECTIVE)
         for name, gradient in gradients.params.items():
             core.inc_grad(name, gradient)
         if rehearsal:

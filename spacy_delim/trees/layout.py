@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .cleaning import EMPTY, category, function_tags
 from .figures import Drawn, is_right_to_left
@@ -26,6 +26,12 @@ class Style(NamedTuple):
     monochrome: bool = False
     doubtful_below: float = 0.0  # a phrase with less confidence is marked as doubtful
     traces: bool = False
+
+    @property
+    def for_forest(self) -> dict[str, Any]:
+        """Those options that LaTeX has too, as `to_forest` takes them."""
+        names = "functions", "traces", "tags", "triangles", "baseline"
+        return {name: getattr(self, name) for name in names}
 
 
 class Palette(NamedTuple):
