@@ -2,7 +2,7 @@ title: "spacy-delim: constituency parsers"
 description: "Prepares treebanks, trains and evaluates the bundled models, and compares transition systems. Set a variable as in `spacy project run all . --vars.treebanks FOLDER`. An interrupted training resumes from its checkpoint."
 
 vars:
-  # Holds masc, craft, mctb, gum, icon and keyaki, each as a checkout or as the archive NAME.zip.
+  # Holds masc, craft, mctb, gum, icon, icepahc and keyaki, each as a checkout or as the archive NAME.zip.
   treebanks: "assets/treebanks"
   raw_text: "assets/text"
   # For evaluate and package: a folder of training/bundles, such as en_fast_distilled.
@@ -19,6 +19,12 @@ vars:
   paper_corpus: "corpus/en"
   paper_name: "masc"
   paper_params: "configs/collins.prm"
+  # The other languages.
+  minilm: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+  xlm_r: "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"
+  id_steps: 2000
+  is_steps: 6000
+  ja_steps: 4000
   # Licensed treebanks: folders that hold the wsj_*.mrg and chtb_*.fid files.
   ptb: "assets/ptb"
   ctb: "assets/ctb"
@@ -43,7 +49,10 @@ assets:
     description: "GUM (Zeldes et al.); four genres under CC BY 4.0 and 2.5, for training only"
   - dest: "assets/treebanks/icon.zip"
     url: "https://codeload.github.com/aisingapore/seacorenlp-data/zip/2dc73fa0bac510ede0d28855d644fcc0cbae658d"
-    description: "ICON (AI Singapore), CC BY-SA 4.0; for the comparison of systems only"
+    description: "ICON (AI Singapore), CC BY-SA 4.0"
+  - dest: "assets/treebanks/icepahc.zip"
+    url: "https://codeload.github.com/antonkarl/icecorpus/zip/e1a9470bd6ec0491bbe19c37cc9f33a81cd4d3c6"
+    description: "IcePaHC (Wallenberg, Ingason, Sigurðsson and Rögnvaldsson), CC BY 4.0"
   - dest: "assets/treebanks/keyaki.zip"
     url: "https://codeload.github.com/ajb129/KeyakiTreebank/zip/0750f5bb4ed8c87662355d803c84a738d438fd5d"
     description: "The Keyaki Treebank (Butler et al.), CC BY 4.0"
@@ -128,6 +137,9 @@ workflows:
   release: [convert, augment, teacher, sample, label, distil, distil-accurate, traces]
   demo: [demo-convert, demo-train, demo-evaluate, demo-package]
   paper: [convert, compare]
+  id: [indonesian]
+  is: [icelandic]
+  ja: [japanese]
 
 commands:
   - name: convert
@@ -257,14 +269,41 @@ commands:
     deps: ["${vars.treebanks}", "configs/paper.cfg"]
     outputs: ["training/icon/report.md", "training/icon/report.json", "training/icon/report.svg"]
 
-  - name: keyaki
-    help: "Convert, train and score Japanese"
+  - name: indonesian
+    help: "Make models/id_accurate from its treebank, and score it"
     script:
-      - 'python -m spacy_delim prepare keyaki "${vars.treebanks}/keyaki" corpus/keyaki'
-      - "python -m spacy_delim train configs/paper.cfg -o training/keyaki --paths.train corpus/keyaki/train --paths.dev corpus/keyaki/dev --paths.params configs/pu.prm"
-      - "python -m spacy_delim evaluate training/keyaki/model-last corpus/keyaki/test --params configs/pu.prm -o metrics/keyaki.json"
-    deps: ["${vars.treebanks}", "configs/paper.cfg"]
-    outputs: ["training/keyaki/model-last", "metrics/keyaki.json"]
+      - 'python -m spacy_delim prepare icon "${vars.treebanks}/icon" corpus/id'
+      - 'python -m spacy_delim trim "${vars.minilm}" corpus/id/train training/id/encoder'
+      - "python -m spacy_delim train configs/transformer.cfg -o training/id --gpu-id ${vars.gpu} --paths.train corpus/id/train --paths.dev corpus/id/dev --paths.params configs/pun.prm --paths.encoder training/id/encoder --training.max_steps ${vars.id_steps}"
+      - "python -m spacy_delim bundle training/id/model-last corpus/id/dev training/bundles/id_accurate --lang id --head-rules configs/heads_icon.json --segment corpus/id/train --int8"
+      - "python -m spacy_delim package training/bundles/id_accurate models/id_accurate --version ${vars.version} --licence CC-BY-SA-4.0"
+      - "python -m spacy_delim evaluate models/id_accurate corpus/id/test --raw-text -o metrics/id_accurate.json"
+    deps: ["${vars.treebanks}", "configs/transformer.cfg", "configs/heads_icon.json"]
+    outputs: ["training/bundles/id_accurate", "metrics/id_accurate.json"]
+
+  - name: icelandic
+    help: "Make models/is_fast from its treebank, and score it"
+    script:
+      - 'python -m spacy_delim prepare icepahc "${vars.treebanks}/icepahc" corpus/is'
+      - 'python -m spacy_delim trim "${vars.xlm_r}" corpus/is/train training/is/encoder'
+      - "python -m spacy_delim train configs/pieces.cfg -o training/is --gpu-id ${vars.gpu} --paths.train corpus/is/train --paths.dev corpus/is/dev --paths.params configs/icepahc.prm --paths.encoder training/is/encoder --training.max_steps ${vars.is_steps} --training.dropout 0.15"
+      - "python -m spacy_delim bundle training/is/model-last corpus/is/dev training/bundles/is_fast --lang is --head-rules configs/heads_icepahc.json --segment corpus/is/train --int8"
+      - "python -m spacy_delim package training/bundles/is_fast models/is_fast --version ${vars.version} --licence CC-BY-4.0"
+      - "python -m spacy_delim evaluate models/is_fast corpus/is/test --raw-text -o metrics/is_fast.json"
+    deps: ["${vars.treebanks}", "configs/pieces.cfg", "configs/heads_icepahc.json"]
+    outputs: ["training/bundles/is_fast", "metrics/is_fast.json"]
+
+  - name: japanese
+    help: "Make models/ja_fast from its treebank, and score it"
+    script:
+      - 'python -m spacy_delim prepare keyaki "${vars.treebanks}/keyaki" corpus/ja'
+      - 'python -m spacy_delim trim "${vars.xlm_r}" corpus/ja/train training/ja/encoder'
+      - "python -m spacy_delim train configs/pieces.cfg -o training/ja --gpu-id ${vars.gpu} --paths.train corpus/ja/train --paths.dev corpus/ja/dev --paths.params configs/pu.prm --paths.encoder training/ja/encoder --training.max_steps ${vars.ja_steps}"
+      - "python -m spacy_delim bundle training/ja/model-last corpus/ja/dev training/bundles/ja_fast --lang ja --head-rules configs/heads_keyaki.json --segment corpus/ja/train --sudachi --int8"
+      - "python -m spacy_delim package training/bundles/ja_fast models/ja_fast --version ${vars.version} --licence CC-BY-SA-4.0"
+      - "python -m spacy_delim evaluate models/ja_fast corpus/ja/test --raw-text -o metrics/ja_fast.json"
+    deps: ["${vars.treebanks}", "configs/pieces.cfg", "configs/heads_keyaki.json"]
+    outputs: ["training/bundles/ja_fast", "metrics/ja_fast.json"]
 
   - name: ptb
     help: "The Penn Treebank: train on sections 2-21, watch 22, score 23"
@@ -280,9 +319,11 @@ commands:
     script:
       - 'python -m spacy_delim prepare ctb "${vars.ctb}" corpus/ctb --encoding ${vars.ctb_encoding}'
       - "python -m spacy_delim train configs/treebank.cfg -o training/ctb --gpu-id ${vars.gpu} --paths.train corpus/ctb/train --paths.dev corpus/ctb/dev --paths.params configs/pu.prm --training.max_steps ${vars.steps}"
-      - "python -m spacy_delim evaluate training/ctb/model-last corpus/ctb/test --params configs/pu.prm -o metrics/ctb.json"
+      - "python -m spacy_delim bundle training/ctb/model-last corpus/ctb/dev training/bundles/zh_ctb --lang zh --head-rules configs/heads_ctb.json --segment corpus/ctb/train"
+      - "python -m spacy_delim package training/bundles/zh_ctb packages/zh_ctb --version ${vars.version}"
+      - "python -m spacy_delim evaluate packages/zh_ctb corpus/ctb/test --raw-text -o metrics/ctb.json"
     deps: ["${vars.ctb}", "configs/treebank.cfg"]
-    outputs: ["training/ctb/model-last", "metrics/ctb.json"]
+    outputs: ["packages/zh_ctb", "metrics/ctb.json"]
 
   - name: demo-convert
     help: "Convert the small, model-labelled sample"

@@ -98,6 +98,14 @@ def make_tokenizer(habits: str | None = None) -> Callable:
     return partial(language_tokenizer, habits=habits)
 
 
+@registry.tokenizers("spacy-delim.Segmenter.v1")
+def make_segmenter(model: str) -> Callable:
+    """The tokenizer that a model has learnt from its treebank."""
+    from spacy_delim.pipeline.segmenter import Segmenter
+
+    return lambda nlp: Segmenter(nlp.vocab, model)
+
+
 @registry.scorers("spacy-delim.scorer.v1")
 def make_scorer(params: str | None = None, ignore_labels: list[str] | None = None) -> Callable:
     """Labelled brackets, under an EVALB parameter file (COLLINS.prm by default)."""

@@ -10,13 +10,16 @@ from speed import spread
 
 from spacy_delim.corpora.passages import conllu_passages, score_boundaries, treebank_passages
 from spacy_delim.ml import boundaries
+from spacy_delim.ml.network import Network
 from spacy_delim.pipeline.loading import load, parser_of
 from spacy_delim.pipeline.segmentation import Text, sentence_lengths
+
+ENGLISH = Network.named("en_fast")
 
 
 def segment(docs):
     texts = [Text(doc, [token.text for token in doc]) for doc in docs]
-    return sentence_lengths(texts, "en_sentences")
+    return sentence_lengths(texts, ENGLISH)
 
 
 def main():

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 
 from ..collection.parsing import TextParser
 from ..errors import DelimError
-from ..ml.bundled import bundled_names
+from ..ml.bundled import named_models
 from ..pipeline.loading import parser_of
 from ..trees.tree import Tree
 
@@ -25,7 +25,7 @@ class Models:
         self.sources: dict[str, str] = {}  # what `load` takes, by the name that the page shows
         self.parsers: dict[str, TextParser] = {}
         self.tuned: dict[str, Path] = {}
-        for name in dict.fromkeys([first, *bundled_names()]):
+        for name in dict.fromkeys([first, *named_models()]):
             self._add(name, name)
         self._lock, self._gate = threading.Lock(), threading.Lock()
         self._folder: tempfile.TemporaryDirectory[str] | None = None

@@ -43,7 +43,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
         "--model",
         default="en_fast",
         metavar="NAME_OR_PATH",
-        help="en_fast (default), en_accurate, or a trained pipeline",
+        help="en_fast (default), en_accurate, an installed model, or a model's folder",
     )
     add_beam_width(parser)
 

@@ -3,6 +3,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 
 from ..collection.writing import TREE_FORMATS, Options, write_essays
+from ..corpora.spacing import set_spacing
 from ..errors import DelimError
 from ..files import STDIN, find_files, refuse_overwriting, suffix_of
 from ..inputs.essays import Essay, Sentence
@@ -34,6 +35,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="in a .spacy file; default: 1",
     )
+    parser.add_argument(
+        "--clitics",
+        type=lambda words: words.split(","),
+        metavar="A,B",
+        help="in a .spacy file: these words are written with the one before them",
+    )
     parser.add_argument("--format", choices=["brackets", "conllu"], help="default: by OUT's name")
     add_functions(parser)
     add_traces(parser)
@@ -57,6 +64,8 @@ def run(args: argparse.Namespace) -> None:
     format = format if format == "docbin" else args.format or format
     if args.raw and format != "brackets":
         raise DelimError("only brackets can hold trees as they are written; --traces keeps traces")
+    if args.clitics and format != "docbin":
+        raise DelimError("only a .spacy file holds the spacing that --clitics gives")
     refuse_overwriting(args.output, (source.path for source in find_files(args.source)))
     reader = TreeReader(
         [args.source],
@@ -72,6 +81,8 @@ def run(args: argparse.Namespace) -> None:
         from ..corpora import stored
     if is_corpus:
         trees = stored.read_corpus_trees(args.source)
+    if args.clitics:
+        trees = (set_spacing(tree, args.clitics) for tree in trees)
     trees, numbers = _some(trees, reader, args.source), count(1)
     sentences = (Sentence(next(numbers), tree) for tree in trees)
     if format == "docbin":

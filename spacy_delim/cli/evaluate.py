@@ -9,7 +9,7 @@ from ..evaluation.params import params_ignoring, read_params
 from ..evaluation.tables import markdown_table
 from ..files import atomic_write, refuse_overwriting
 from ..pipeline.loading import load, own_params
-from ..training.evaluate import parse_gold_tokens, raw_text_f1, report
+from ..training.evaluate import parse_gold_tokens, raw_text_scores, report
 from .console import add_beam_width, add_params
 from .formats import format_of
 
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--raw-text",
         action="store_true",
-        help="also score from English text, through the tokenizer",
+        help="also score from raw text, through the tokenizer",
     )
     add_beam_width(parser)
     add_params(parser)
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
         name = file if Path(file).stem in reports else Path(file).stem
         reports[name] = report(gold, parse_gold_tokens(nlp, gold), params)
         if args.raw_text:
-            reports[name]["scores"]["f1_from_raw_text"] = raw_text_f1(nlp, gold, params)
+            reports[name]["scores"] |= raw_text_scores(nlp, file, params)
     if args.output:
         with atomic_write(args.output) as stream:
             print(json.dumps(reports, indent=2), file=stream)

@@ -74,9 +74,8 @@ def distinct_sentences(
 
 
 def _sentences(nlp: Language, parts: Iterable[str]) -> Iterator[tuple[str, ...]]:
-    model = parser_of(nlp)._network.described().conventions.sentences
     for piece in pieces(parts):
         doc = nlp.make_doc(lay_out(piece, [], nlp.lang or "xx", False).text)
         tokens = [sys.intern(token.text) for token in doc]
-        [lengths] = sentence_lengths([Text(doc, tokens)], model)
+        [lengths] = sentence_lengths([Text(doc, tokens)], parser_of(nlp)._network)
         yield from (tuple(sentence.words) for sentence in sentences_of(doc, lengths, tokens))

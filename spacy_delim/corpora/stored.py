@@ -1,6 +1,8 @@
 """Corpora of gold trees: `.spacy` files, which are also written here, or brackets."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
 
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
@@ -15,7 +17,7 @@ from ..lines import opened
 from ..pipeline.alignment import sentences_of
 from ..trees.parse import Parse
 from ..trees.reader import holds_trees, read_trees
-from ..trees.tree import Tree
+from ..trees.tree import Tree, leaves
 
 _DOCBIN = b"x\x9c"  # zlib's mark, with which it starts under any name
 SENTENCES_PER_DOC = 100  # for large corpora: a DocBin of few, long Docs loads much faster
@@ -23,19 +25,24 @@ SENTENCES_PER_DOC = 100  # for large corpora: a DocBin of few, long Docs loads m
 
 def write_corpus(trees: Iterable[Tree], path: PathLike, sentences_per_doc: int = 1) -> int:
     """Write the trees as gold Docs, and return how many trees there were."""
-    return write_sentences(
-        ((tree.words, Parse.of(tree)) for tree in trees), path, sentences_per_doc
-    )
+    rows = ((tree.words, Parse.of(tree), _spaces(tree)) for tree in trees)
+    return write_sentences(rows, path, sentences_per_doc)
+
+
+def _spaces(tree: Tree) -> list[bool]:
+    return [word._gap != "" for word in leaves(tree)[1:]] + [True]
 
 
 def write_sentences(
-    sentences: Iterable[tuple[Sequence[str], Parse]], path: PathLike, sentences_per_doc: int
+    sentences: Iterable[tuple[Any, ...]], path: PathLike, sentences_per_doc: int
 ) -> int:
+    """Each is its words, its Parse and, if that is known, whether a space follows each word."""
     vocab, docs = Vocab(), DocBin(attrs=["ORTH", "TAG", "SENT_START"])
     count = 0
     for group in minibatch(sentences, sentences_per_doc):
-        words = [word for own, _ in group for word in own]
-        docs.add(doc_from_parses(vocab, words, [parse for _, parse in group]))
+        words, parses, *spaces = zip(*group)
+        flat = [list(chain.from_iterable(column)) for column in (words, *spaces)]
+        docs.add(doc_from_parses(vocab, flat[0], parses, *flat[1:]))
         count += len(group)
     with atomic_write(path, binary=True) as stream:
         stream.write(docs.to_bytes())
@@ -69,17 +76,21 @@ def read_docs(path: str, vocab: Vocab) -> Iterator[tuple[Doc, list[Parse]]]:
 
 def read_sentences(path: PathLike, vocab: Vocab) -> Iterator[tuple[list[str], Parse]]:
     """The words and the tree of each sentence in a file or folder."""
-    for file in corpus_files(path):
-        if _holds_brackets(file):
-            yield from ((tree.words, Parse.of(tree)) for tree in read_trees(file, functions=True))
-            continue
-        for doc, parses in read_docs(file, vocab):
-            texts = [token.text for token in doc]
-            for sentence, parse in zip(
-                sentences_of(doc, [p.n_tokens for p in parses], texts), parses
-            ):
-                if sentence.words:
-                    yield list(sentence.words), parse._replace(n_tokens=len(sentence.words))
+    return (row[:2] for file in corpus_files(path) for row in read_spaced(file, vocab))
+
+
+def read_spaced(file: str, vocab: Vocab) -> Iterator[tuple[list[str], Parse, list[bool]]]:
+    """And whether whitespace follows each word. Where a file does not say, it does."""
+    if _holds_brackets(file):
+        trees = read_trees(file, functions=True)
+        yield from ((tree.words, Parse.of(tree), _spaces(tree)) for tree in trees)
+        return
+    for doc, parses in read_docs(file, vocab):
+        texts = [token.text for token in doc]
+        spaces = doc.to_array("SPACY").astype(bool) | [*map(str.isspace, texts[1:]), True]
+        for sentence, parse in zip(sentences_of(doc, [p.n_tokens for p in parses], texts), parses):
+            if words := list(sentence.words):
+                yield words, parse._replace(n_tokens=len(words)), spaces[sentence.tokens].tolist()
 
 
 def read_corpus_trees(path: PathLike) -> list[Tree]:

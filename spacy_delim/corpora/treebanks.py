@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import InputError
+from .keyaki import CLOSED
 
 Splits = dict[str, list[Path]]
 
@@ -54,8 +55,16 @@ def gum(folder: Path) -> Splits:
 
 
 def keyaki(folder: Path) -> Splits:
-    genres = ("aozora", "diet", "law")  # those whose text is openly licensed
-    return _group([f for g in genres for f in _files(folder, f"treebank/{g}_*.psd")], _by_checksum)
+    # Those whose text is openly licensed.
+    genres = ("aozora_", "diet_", "misc_", "textbook_TANAKA", "wikipedia_")
+    files = [f for f in _files(folder, "treebank/*.psd") if f.name.startswith(genres)]
+    return _group([f for f in files if not f.name.startswith(CLOSED)], _by_checksum)
+
+
+def icepahc(folder: Path) -> Splits:
+    held_out = {"mamma": "dev", "ofsi": "test"}  # the two texts of 2008
+    files = _files(folder, "finished/*.psd")
+    return _group(files, lambda path: held_out.get(path.name.split(".")[1], "train"))
 
 
 def icon(folder: Path) -> Splits:
@@ -90,5 +99,5 @@ def ctb(folder: Path) -> Splits:
     return _by_number(folder, r"chtb_(\d+)\.fid", articles)
 
 
-LAYOUTS = {layout.__name__: layout for layout in (masc, craft, mctb, gum, keyaki, icon, ptb, ctb)}
+LAYOUTS = {f.__name__: f for f in (masc, craft, mctb, gum, keyaki, icepahc, icon, ptb, ctb)}
 OPEN_ENGLISH = ("masc", "craft", "gum")  # the bundled models' training data

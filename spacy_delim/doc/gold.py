@@ -18,8 +18,10 @@ def doc_from_trees(vocab: Vocab, trees: Sequence[Tree]) -> Doc:
     return doc_from_parses(vocab, [word for tree in trees for word in tree.words], parses)
 
 
-def doc_from_parses(vocab: Vocab, words: list[str], parses: Sequence[Parse]) -> Doc:
-    doc = Doc(vocab, words=words)
+def doc_from_parses(
+    vocab: Vocab, words: list[str], parses: Sequence[Parse], spaces: list[bool] | None = None
+) -> Doc:
+    doc = Doc(vocab, words=words, spaces=spaces)
     for token, tag in zip(doc, [tag for parse in parses for tag in parse.tags]):
         token.tag_ = tag
     write_parses(doc, parses)

@@ -1,5 +1,6 @@
-"""A small convolutional model of where English sentences start. It reads a paragraph at a time."""
+"""A small convolutional model of where sentences start. It reads a paragraph at a time."""
 
+import io
 import struct
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -13,6 +14,7 @@ from numpy import ndarray
 
 from ..errors import DelimError
 from .bundled import MODELS
+from .packing import read_arrays
 from .word_features import normalize, remembered, shape_of
 
 N_ROWS = 1 << 14
@@ -141,17 +143,31 @@ def convolve(weights: Mapping[str, Any], x: Any, mask: Any) -> Any:
     return x @ weights["output"] + weights["output_bias"]
 
 
+def write_weights(weights: Mapping[str, ndarray]) -> bytes:
+    numpy.savez_compressed(stream := io.BytesIO(), **weights)  # type: ignore[arg-type]
+    return stream.getvalue()
+
+
+@lru_cache(maxsize=8)
+def read_weights(data: bytes, source: str) -> dict[str, ndarray]:
+    arrays = read_arrays(io.BytesIO(data), source)
+    return {k: v.astype("float32") if v.dtype == "float16" else v for k, v in arrays.items()}
+
+
 @cache
 def bundled_weights(name: str) -> dict[str, ndarray]:
     if name not in (known := [path.stem for path in MODELS.glob("*.npz")]):
         raise DelimError(f"no sentence model {name!r}; choose from {', '.join(known)}")
-    with numpy.load(MODELS / f"{name}.npz", allow_pickle=False) as archive:
-        return {name: array.astype("float32") for name, array in archive.items()}
+    path = MODELS / f"{name}.npz"
+    return read_weights(path.read_bytes(), str(path))
 
 
 def score_starts(weights: Mapping[str, ndarray], paragraphs: Sequence[Paragraph]) -> ndarray:
     """For each word of the paragraphs, the logit that it starts a sentence."""
-    features, places = describe(paragraphs)
+    return score_places(weights, *describe(paragraphs))
+
+
+def score_places(weights: Mapping[str, ndarray], features: ndarray, places: ndarray) -> ndarray:
     size, margin = places[-1] + 1 + PADDING, sum(DILATIONS)
     rows, mask = numpy.zeros((features.shape[1], size), int), numpy.zeros((size, 1), "float32")
     rows[:, places], mask[places] = features.T, 1

@@ -16,9 +16,8 @@ from .sentences import encode_words
 from .word_features import (
     N_FEATURES,
     N_IDENTITY_FEATURES,
-    NO_PIECE,
     PIECE_SCALE,
-    edge_pieces,
+    edges_by,
     normalize,
     remembered,
     spelling_hashes,
@@ -112,12 +111,11 @@ def _initialize(layer: Layer, X: Any = None, Y: Any = None) -> None:
 @lru_cache(maxsize=4)
 def _describer(vocabulary: str, n_rows: int) -> Callable[[str], bytes]:
     """A word's rows of hashes and then of pieces. Bytes take little room, and join quickly."""
-    index = {piece: i for i, piece in enumerate(vocabulary.split("\n"))}
+    edges = edges_by(vocabulary)
 
     def describe(word: str) -> bytes:
         form = normalize(word)
-        edges = edge_pieces(form, index) if vocabulary else (NO_PIECE, NO_PIECE)
-        return _PACK(*[code % n_rows for code in spelling_hashes(form)], *edges)
+        return _PACK(*[code % n_rows for code in spelling_hashes(form)], *edges(form))
 
     return remembered(describe)
 

@@ -13,8 +13,11 @@ from thinc.api import Model, to_numpy, use_ops
 from ..english import FORMAT_1_LANGUAGE, defaults_for
 from ..english.penn import foreign_labels
 from ..errors import DelimError, InputError
+from .boundaries import bundled_weights, read_weights
 from .bundled import (
     DESCRIPTION_FILE,
+    SENTENCES_FILE,
+    TOKENS_FILE,
     TRACES_FILE,
     WEIGHTS_FILE,
     build_architecture,
@@ -23,15 +26,16 @@ from .bundled import (
     is_shell,
 )
 from .calibration import UNCALIBRATED, Calibration
+from .companions import read_companions, write_companions
 from .decoding import Decoder
 from .inventory import Inventory
 from .migration import upgrade
-from .notices import write_notices
 from .packing import pack, read_archive, unpack
 from .rounding import SCALES
 from .traces import Traces
 
 FORMAT_VERSION = 3
+LEARNT = "learnt"  # for a tokenizer or a sentence model that is among a model's own files
 _CHECKED = b"spacy-delim crc32 "  # opens saved weights, from format 2 on
 _LOADING = threading.Lock()
 
@@ -40,7 +44,7 @@ class Conventions(NamedTuple):
     """What a model's treebank takes for granted."""
 
     lang: str
-    tokenizer: str | None = None  # "english", or spaCy's own for the language
+    tokenizer: str | None = None  # "english", LEARNT, or spaCy's own for the language
     sentences: str | None = None  # a model of where they start, or else after each stop
     head_rules: dict[str, Any] | None = None  # or Collins's
     punctuation: list[str] | None = None  # the tags, or Penn's
@@ -67,6 +71,7 @@ class Network:
         self.inventory = Inventory(system)
         self.calibration: Calibration = UNCALIBRATED
         self.conventions = Conventions.of(FORMAT_1_LANGUAGE)
+        self.files: dict[str, bytes] = {}  # see `companions`
         self.beam_width = 1  # the default for this model
         # Only a bundled model has this. Any other is described by the pipeline's own config.
         self.architecture: dict[str, Any] | None = None
@@ -80,6 +85,7 @@ class Network:
         """Read a bundled model's small description, unless one is there already."""
         if is_shell(self.model) and self.architecture is None:
             path, _, defaults = find_source(self.model.attrs["bundle"])
+            self.files = read_companions(path.parent)
             self.restore_description(path.read_bytes(), str(path), defaults)
         return self
 
@@ -101,6 +107,11 @@ class Network:
 
     def decoder(self, width: int, k: int = 1) -> Decoder:
         return Decoder(self.core, self.inventory, self.calibration, width, k)
+
+    def sentence_weights(self) -> dict[str, Any] | None:
+        if (name := self.described().conventions.sentences) != LEARNT:
+            return bundled_weights(name) if name else None
+        return read_weights(self.files.get(SENTENCES_FILE, b""), f"the model's {SENTENCES_FILE}")
 
     @property
     def has_weights(self) -> bool:
@@ -150,6 +161,7 @@ class Network:
     def digest(self) -> bytes:
         """The same for the same model, in any process. A transformer's bytes would not be."""
         digest = hashlib.sha256(self.description())
+        digest.update(b"".join(self.files.get(n, b"") for n in (TOKENS_FILE, SENTENCES_FILE)))
         for node in self.core.walk():
             arrays = [
                 node.get_param(name) for name in sorted(node.param_names) if node.has_param(name)
@@ -194,4 +206,4 @@ class Network:
         folder.mkdir(exist_ok=True)
         (folder / DESCRIPTION_FILE).write_bytes(self.description())
         pack(self.core, folder / WEIGHTS_FILE)
-        write_notices(folder)
+        write_companions(folder, self.files)

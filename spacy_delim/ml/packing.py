@@ -2,9 +2,10 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy
 import srsly
@@ -25,15 +26,25 @@ def write_archive(
         numpy.savez_compressed(stream, **arrays, **{key: numpy.frombuffer(about, "uint8")})  # type: ignore[arg-type]
 
 
+@contextmanager
+def _reading(source: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(source, None, f"it is damaged or cut short: {error}") from None
+
+
+def read_arrays(stream: BinaryIO, source: str) -> dict[str, ndarray]:
+    with _reading(source), numpy.load(stream, allow_pickle=False) as archive:
+        return dict(archive)
+
+
 def read_archive(
     path: Path, decode: Callable[[bytes], Any], key: str = "description"
 ) -> tuple[dict[str, ndarray], Any]:
-    try:
-        with path.open("rb") as stream, numpy.load(stream, allow_pickle=False) as archive:
-            arrays = dict(archive)
+    with _reading(str(path)), path.open("rb") as stream:
+        arrays = read_arrays(stream, str(path))
         return arrays, decode(arrays.pop(key).tobytes())
-    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(str(path), None, f"it is damaged or cut short: {error}") from None
 
 
 def pack(model: Model, path: Path) -> None:

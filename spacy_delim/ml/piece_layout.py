@@ -9,7 +9,7 @@ import numpy
 from numpy import ndarray
 
 from .flat import spread, starts_of
-from .word_features import normalize, remembered
+from .word_features import normalize, piece_splitter, remembered
 
 # A longer sentence is cut into windows, each with some words of context on either side.
 _WINDOW, _MARGIN = 100, 12
@@ -30,14 +30,10 @@ class Layout(NamedTuple):
 @lru_cache(maxsize=4)
 def splitter(tokenizer_json: str, space: str, unknown: int) -> Callable[[str], bytes]:
     """A word's pieces, filled up with -1."""
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_str(tokenizer_json)
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
+    pieces_of = piece_splitter(tokenizer_json)
 
     def split(word: str) -> bytes:
-        ids = tokenizer.encode(space + normalize(word), add_special_tokens=False).ids
+        ids = pieces_of(space + normalize(word))
         kept = (ids[:-1][: _MAX_PIECES - 1] + ids[-1:]) or [unknown]
         return _PACK(*kept, *[-1] * (_MAX_PIECES - len(kept)))
 

@@ -1,5 +1,6 @@
 """Pretrained weights, from a folder or the Hugging Face hub."""
 
+import json
 import warnings
 from pathlib import Path
 from typing import Any
@@ -19,13 +20,13 @@ def load_transformer(name: str, layers: int | None) -> tuple[Any, ...]:
     if layers is not None and layers < 0:
         raise DelimError(f"layers is how many of {name} to keep, or null for all, not {layers}")
     tokenizer: Any = AutoTokenizer.from_pretrained(name)
-    model = _load_model(name, {"num_hidden_layers": layers} if layers else {})
+    model = load_model(name, {"num_hidden_layers": layers} if layers else {})
     state = {key: value.float().numpy().copy() for key, value in model.state_dict().items()}
     specials = [tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id]
     return model.config.to_dict(), state, tokenizer.backend_tokenizer.to_str(), specials
 
 
-def _load_model(name: str, settings: dict[str, Any]) -> Any:
+def load_model(name: str, settings: dict[str, Any]) -> Any:
     from transformers import AutoModel, logging
 
     # The library lists every layer and head that is left out on purpose, which buries a real lack.
@@ -45,18 +46,25 @@ def _load_model(name: str, settings: dict[str, Any]) -> Any:
 
 
 def load_pieces(name: str, width: int) -> tuple[str, numpy.ndarray]:
-    """The vocabulary (a piece a line) and a (pieces, width) table, from an uncased BERT model."""
+    """The vocabulary and a (pieces, width) table.
+
+    The vocabulary of an uncased BERT has a piece a line. Any other is its tokenizer's JSON.
+    """
     from huggingface_hub import snapshot_download
     from safetensors import safe_open
 
-    files = ["vocab.txt", "model.safetensors"]
+    files = ["vocab.txt", "model.safetensors", "tokenizer.json"]
     folder = Path(name if Path(name).is_dir() else snapshot_download(name, allow_patterns=files))
-    pieces = (folder / files[0]).read_text("utf-8").removesuffix("\n").split("\n")
     with safe_open(folder / files[1], "numpy") as weights:
         [key] = [key for key in weights.keys() if key.endswith("word_embeddings.weight")]  # noqa: SIM118
         vectors = weights.get_tensor(key).astype("float32")
-    kept = [i for i, piece in enumerate(pieces) if i == NO_PIECE or not piece.startswith("[unused")]
-    vectors = vectors[kept] / (numpy.linalg.norm(vectors[kept], axis=1, keepdims=True) + 1e-12)
+    if (folder / files[0]).exists():
+        pieces = (folder / files[0]).read_text("utf-8").removesuffix("\n").split("\n")
+        kept = [i for i, p in enumerate(pieces) if i == NO_PIECE or not p.startswith("[unused")]
+        vocabulary, vectors = "\n".join(pieces[i] for i in kept), vectors[kept]
+    else:
+        vocabulary = json.dumps(json.loads((folder / files[2]).read_bytes()), ensure_ascii=False)
+    vectors /= numpy.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
     vectors -= vectors.mean(axis=0)
     _, directions = numpy.linalg.eigh(vectors.T @ vectors)
     reduced = vectors @ directions[:, : -width - 1 : -1]
@@ -64,4 +72,4 @@ def load_pieces(name: str, width: int) -> tuple[str, numpy.ndarray]:
     reduced /= numpy.sqrt(reduced.std(axis=0))
     table = numpy.clip(numpy.rint(reduced / reduced.std() / PIECE_SCALE), -127, 127).astype("int8")
     table[NO_PIECE] = 0
-    return "\n".join(pieces[i] for i in kept), table
+    return vocabulary, table

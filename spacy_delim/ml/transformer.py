@@ -19,6 +19,7 @@ _MATRICES = {
     "contract": "output.dense",
 }
 _NORMS = {"merge": "attention.output.LayerNorm", "contract": "output.LayerNorm"}
+_KINDS = ("bert", "roberta", "xlm-roberta")
 _TANH_GELUS = ("gelu_new", "gelu_fast", "gelu_pytorch_tanh")
 
 
@@ -57,13 +58,16 @@ def from_hugging_face(
 ) -> tuple[dict[str, Any], dict[str, ndarray]]:
     """The layer's attributes and parameters. `specials` are the ids of CLS, SEP and UNK."""
     kind, activation = config["model_type"], config["hidden_act"]
-    if kind not in ("bert", "roberta") or activation not in ("gelu", "relu", *_TANH_GELUS):
+    if kind not in _KINDS or activation not in ("gelu", "relu", *_TANH_GELUS):
         raise DelimError(
-            f"spacy-delim.PackedBert.v1 takes bert or roberta with GELU or ReLU, not {kind} with "
-            f"{activation}; use spacy-transformers.Tok2VecTransformer.v3 for others"
+            f"spacy-delim.PackedBert.v1 takes {', '.join(_KINDS)} with GELU or ReLU, not {kind} "
+            f"with {activation}; use spacy-transformers.Tok2VecTransformer.v3 for others"
         )
     # RoBERTa's pieces hold the space before a word, and its positions start after the padding's.
-    space, first_position = (" ", config["pad_token_id"] + 1) if kind == "roberta" else ("", 0)
+    space, first_position = (
+        " " * (kind == "roberta"),
+        (kind != "bert") * (config["pad_token_id"] + 1),
+    )
     positions = state["embeddings.position_embeddings.weight"][first_position:]
     params = {
         "words": state["embeddings.word_embeddings.weight"],

@@ -94,6 +94,36 @@ def spelling_hashes(word: str) -> tuple[int, ...]:
     return tuple([crc32(feature.encode("utf-8", "replace")) for feature in features])
 
 
+def edges_by(vocabulary: str) -> Callable[[str], tuple[int, int]]:
+    """A word's first and last piece, in a vocabulary as `pretrained.load_pieces` gives it."""
+    if not vocabulary:
+        return lambda word: (NO_PIECE, NO_PIECE)
+    if not vocabulary.startswith('{"'):
+        index = {piece: i for i, piece in enumerate(vocabulary.split("\n"))}
+        return lambda word: edge_pieces(word, index)
+    split = piece_splitter(vocabulary)
+
+    def edges(word: str) -> tuple[int, int]:
+        first, *others = split(word) or [NO_PIECE]
+        return first, others[-1] if others else NO_PIECE
+
+    return edges
+
+
+def piece_splitter(tokenizer_json: str) -> Callable[[str], list[int]]:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_str(tokenizer_json)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    bare = tokenizer.token_to_id("▁")  # SentencePiece's start of a word, which says nothing
+
+    def split(word: str) -> list[int]:
+        return [i for i in tokenizer.encode(word, add_special_tokens=False).ids if i != bare]
+
+    return split
+
+
 def edge_pieces(word: str, vocabulary: Mapping[str, int]) -> tuple[int, int]:
     """A word's first and last WordPiece in an uncased vocabulary; the last only if it differs."""
     text = word.lower()

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import spacy
 from spacy.language import Language
+from thinc.api import Config
 
 from ..english.penn import foreign_labels
 from ..errors import DelimError, InputError
 from ..evaluation.params import COLLINS, Params
-from ..ml.bundled import DESCRIPTION_FILE, bundled_names
-from ..ml.network import Network
+from ..ml.bundled import find_bundle, no_model
+from ..ml.network import LEARNT, Conventions, Network
+from ..trees.cleaning import ROOT
 from .parser import DelimiterParser
 from .tokenization import with_habits
 
@@ -23,13 +25,11 @@ def load(
 ) -> Language:
     """A model with its tokenizer and sentences, and with dependencies if its labels are Penn's.
 
-    `name` is a bundled model, a bundle's folder, or a spaCy pipeline's folder or package.
+    `name` is a bundled or installed model, a bundle, or a spaCy pipeline's folder or package.
     """
     model = str(name)
-    if model in bundled_names() or (Path(model) / DESCRIPTION_FILE).is_file():
-        conventions = Network.named(model).described().conventions
-        nlp = _blank(conventions.lang, conventions.tokenizer)
-        nlp.add_pipe("delimiter_parser", config={"model": {"name": model}})
+    if find_bundle(model):
+        nlp = _assemble(model)
     elif Path(model).exists() or spacy.util.is_package(model):
         try:
             nlp = spacy.load(model)
@@ -37,12 +37,9 @@ def load(
             raise
         except Exception as error:  # each of a pipeline's files has a reader with errors of its own
             raise InputError(model, None, f"not a whole spaCy pipeline: {error}") from None
-        nlp.tokenizer = with_habits(
-            nlp.tokenizer, None
-        )  # it keeps the rules that it was saved with
+        nlp.tokenizer = with_habits(nlp.tokenizer, None)  # it keeps the rules that it has
     else:
-        known = ", ".join(bundled_names())
-        raise DelimError(f"no model {model!r}: give {known}, or a pipeline's folder or package")
+        raise no_model(model)
     if not any(isinstance(component, DelimiterParser) for _, component in nlp.pipeline):
         raise InputError(model, None, "the pipeline has no delimiter_parser")
     parser = parser_of(nlp)
@@ -55,19 +52,33 @@ def load(
     return nlp
 
 
-def _blank(lang: str, habits: str | None) -> Language:
-    tokenizer = {"@tokenizers": "spacy-delim.Tokenizer.v1", "habits": habits}
+def pipeline_config(model: str, conventions: Conventions) -> Config:
+    """Of a bundle's tokenizer and parser."""
+    tokenizer = {"@tokenizers": "spacy-delim.Tokenizer.v1", "habits": conventions.tokenizer}
+    if conventions.tokenizer == LEARNT:
+        tokenizer = {"@tokenizers": "spacy-delim.Segmenter.v1", "model": model}
+    parser = {"@architectures": "spacy-delim.Bundled.v1", "name": model}
+    nlp = {"lang": conventions.lang, "tokenizer": tokenizer, "pipeline": ["delimiter_parser"]}
+    components = {"delimiter_parser": {"factory": "delimiter_parser", "model": parser}}
+    return Config({"nlp": nlp, "components": components})
+
+
+def _assemble(model: str) -> Language:
+    conventions = Network.named(model).described().conventions
     try:
-        return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
+        return spacy.util.load_model_from_config(
+            pipeline_config(model, conventions), auto_fill=True
+        )
     except ImportError as error:
-        raise DelimError(f"the model needs spaCy's tokenizer for {lang!r}: {error}") from None
+        cause = f"the model needs spaCy's tokenizer for {conventions.lang!r}: {error}"
+        raise DelimError(cause) from None
 
 
 def params_of(network: Network) -> Params:
     """EVALB's parameters for the model's treebank, as far as its description knows them."""
     if (punctuation := network.described().conventions.punctuation) is None:
         return COLLINS
-    return replace(COLLINS, deleted=frozenset(["TOP", "-NONE-", *punctuation]))
+    return replace(COLLINS, deleted=frozenset(["TOP", ROOT, "-NONE-", *punctuation]))
 
 
 def own_params(nlp: Language) -> Params:

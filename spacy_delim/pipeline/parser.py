@@ -176,8 +176,7 @@ class DelimiterParser(Saved, TrainablePipe):  # type: ignore[misc]
 
     def _sentences(self, docs: Iterable[Doc]) -> list[list[Sentence]]:
         texts = [Text(doc, tuple([t.text for t in doc]), self._given_spans(doc)) for doc in docs]
-        model = self._network.described().conventions.sentences
-        lengths = sentence_lengths(texts, model, line_ends=self.cfg["line_ends"])
+        lengths = sentence_lengths(texts, self._network, line_ends=self.cfg["line_ends"])
         for own in lengths:
             check_lengths(own)
         return [

@@ -15,7 +15,7 @@ from .tokenization import HABITS
 def _plain(network: Network, sentence: Sentence) -> Sentence:
     if "".join(sentence.words).isascii():
         return sentence
-    plain = HABITS[network.conventions.tokenizer].plain
+    plain = HABITS.get(network.conventions.tokenizer, HABITS[None]).plain
     return sentence._replace(words=[w if w.isascii() else plain(w) for w in sentence.words])
 
 

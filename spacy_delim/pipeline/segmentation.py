@@ -12,7 +12,8 @@ from spacy.tokens import Doc, Span
 
 from ..doc.storage import sentence_starts
 from ..english.tokenization import run_ons
-from ..ml.boundaries import Paragraph, bundled_weights, has_line_end, score_starts
+from ..ml.boundaries import Paragraph, has_line_end, score_starts
+from ..ml.network import LEARNT, Network
 
 # Text with no boundary for this long is no sentence, and is cut to bound its cost.
 MAX_TOKENS = 1000
@@ -20,8 +21,8 @@ _CHUNK_WORDS = 2048
 
 _SPACES = numpy.array(["", " "], object)
 _BLANK_LINE = re.compile(r"(\r\n|\n|\r(?!\n))[^\S\r\n]*[\r\n]|[\u2029\f]")
-_FINAL_MARKS = "".join(Sentencizer.default_punct_chars) + "…"
-_ALL_STOPS = frozenset(_FINAL_MARKS)
+FINAL_MARKS = "".join(Sentencizer.default_punct_chars) + "…"
+_ALL_STOPS = frozenset(FINAL_MARKS)
 # The stops of other scripts, such as 。 and ।, which end no abbreviation.
 _SURE_STOPS = _ALL_STOPS - frozenset(".!?…")
 _CLOSERS = ")]}”’»›」』）】\"'"
@@ -50,11 +51,11 @@ def paragraphs_of(text: Text) -> Iterator[tuple[list[int], Paragraph]]:
 
 
 def sentence_lengths(
-    texts: Sequence[Text], model: str | None, *, line_ends: bool = False
+    texts: Sequence[Text], network: Network, *, line_ends: bool = False
 ) -> list[list[int]]:
     """In tokens, for each text. Whitespace stays with the sentence before it."""
     undecided = [() if _is_decided(text.doc) else list(paragraphs_of(text)) for text in texts]
-    guesses = _guess((p for own in undecided for _, p in own), line_ends, model)
+    guesses = _guess((p for own in undecided for _, p in own), line_ends, network)
     lengths = []
     for text, paragraphs in zip(texts, undecided):
         found = [places[i] for (places, _), own in zip(paragraphs, guesses) for i in own]
@@ -68,20 +69,20 @@ def _is_decided(doc: Doc) -> bool:
 
 
 def _guess(
-    paragraphs: Iterable[Paragraph], line_ends: bool, model: str | None
+    paragraphs: Iterable[Paragraph], line_ends: bool, network: Network
 ) -> Iterator[list[int]]:
     """For each paragraph, the words that start a sentence."""
     for group in _chunks(paragraphs):
-        logits = score_starts(bundled_weights(model), group) if model else None
+        weights = network.sentence_weights()
+        logits = None if weights is None else score_starts(weights, group)
         for paragraph in group:
             if logits is None:
                 starts = numpy.zeros(len(paragraph.words), bool)
                 _mind_the_stops(paragraph, starts, _ALL_STOPS)
             else:
                 starts, logits = logits[: len(paragraph.words)] > 0, logits[len(paragraph.words) :]
-                if not "".join(paragraph.words).isascii():
-                    _mind_the_stops(paragraph, starts, _SURE_STOPS)
-                starts[run_ons(*paragraph)] = True
+                if network.conventions.sentences != LEARNT:
+                    _mind_english(paragraph, starts)
             if line_ends:
                 starts |= list(map(has_line_end, paragraph.gaps))
             starts[0] = True
@@ -100,14 +101,24 @@ def _chunks(paragraphs: Iterable[Paragraph]) -> Iterator[list[Paragraph]]:
         yield group
 
 
+def has_stop(words: Sequence[str]) -> bool:
+    return "".join(words[-3:]).rstrip(_CLOSERS + "“")[-1:] in _ALL_STOPS
+
+
+def _mind_english(paragraph: Paragraph, starts: numpy.ndarray) -> None:
+    if not "".join(paragraph.words).isascii():
+        _mind_the_stops(paragraph, starts, _SURE_STOPS)
+    starts[run_ons(*paragraph)] = True
+
+
 def _mind_the_stops(paragraph: Paragraph, starts: numpy.ndarray, stops: frozenset[str]) -> None:
     """A sentence ends after a stop and what closes it. A word's own dot is an abbreviation's."""
     has_stopped = False
     for i, (word, gap) in enumerate(zip(*paragraph)):
         if has_stopped:
-            starts[i] = bool(word.strip(_CLOSERS + _FINAL_MARKS) or gap and word in "\"'")
+            starts[i] = bool(word.strip(_CLOSERS + FINAL_MARKS) or gap and word in "\"'")
         if (bare := word.rstrip(_CLOSERS)) or starts[i]:
-            has_stopped = bare[-1:] in stops and (bare[-1] != "." or not bare.strip(_FINAL_MARKS))
+            has_stopped = bare[-1:] in stops and (bare[-1] != "." or not bare.strip(FINAL_MARKS))
 
 
 def _reconcile(text: Text, guesses: list[int]) -> list[int]:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy
@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..corpora.typed import paragraphs, read_typed
 from ..doc.gold import one_sentence
 from ..doc.storage import read_parses, write_parses
 from ..evaluation.brackets import Counts, Verdict, judge
@@ -17,6 +18,8 @@ from ..evaluation.functions import UNSCORED, FunctionScores
 from ..evaluation.params import Params
 from ..evaluation.statistics import calibration_error, precision_of_surest
 from ..evaluation.traces import TraceScores
+from ..ml.network import LEARNT
+from ..pipeline.loading import parser_of
 from ..pipeline.scoring import score_examples
 from ..trees.glossary import explain
 from ..trees.parse import Parse
@@ -25,6 +28,7 @@ from ..trees.tree import Tree
 
 Gold = Sequence[tuple[list[str], Parse]]
 
+_PARAGRAPH = 5  # sentences
 _LENGTHS = {10: "1-10", 20: "11-20", 40: "21-40"}
 
 
@@ -132,10 +136,31 @@ def as_typed(words: Sequence[str], tags: Sequence[str]) -> tuple[list[str], list
     return words, [*map(bool, gaps_of(tagged)), False]
 
 
-def raw_text_f1(nlp: Language, gold: Gold, params: Params) -> float:
-    """F1 when each sentence is typed out, and the pipeline finds tokens and sentences itself."""
-    references = [Doc(nlp.vocab, *as_typed(words, parse.tags)) for words, parse in gold]
-    for doc, (_, parse) in zip(references, gold):
-        write_parses(doc, [parse])
-    parsed: Iterable[Doc] = nlp.pipe(doc.text for doc in references)
-    return 100 * score_examples(map(Example, parsed, references), params)["const_f"]
+def raw_text_scores(nlp: Language, file: str, params: Params) -> dict[str, float]:
+    """When the corpus is typed out, and the pipeline finds tokens and sentences itself.
+
+    A model that has learnt its treebank's sentences gets paragraphs, and any other one at a time.
+    """
+    has_own = parser_of(nlp)._network.described().conventions.sentences == LEARNT
+    references = []
+    for own in paragraphs(read_typed(file), _PARAGRAPH if has_own else 1):
+        words, gaps = [w for s in own for w in s.words], [g for s in own for g in s.gaps]
+        typed = (words, [*map(bool, gaps[1:]), False])
+        references.append(Doc(nlp.vocab, *(typed if has_own else as_typed(words, own[0][1].tags))))
+        write_parses(references[-1], [sentence.parse for sentence in own])
+    examples = list(map(Example, nlp.pipe(doc.text for doc in references), references))
+    scores = {"f1_from_raw_text": score_examples(examples, params)["const_f"]}
+    if has_own:
+        scores["tokens"] = _agreement(examples, lambda doc: ((t.idx, len(t)) for t in doc))
+        scores["boundaries"] = _agreement(
+            examples, lambda doc: [s.start_char for s in doc.sents][1:]
+        )
+    return {name: 100 * score for name, score in scores.items()}
+
+
+def _agreement(examples: Iterable[Example], places: Callable[[Doc], Iterable[Any]]) -> float:
+    total = Counts()
+    for example in examples:
+        wanted, found = set(places(example.reference)), set(places(example.predicted))
+        total.add(Counts(matched=len(wanted & found), gold=len(wanted), predicted=len(found)))
+    return total.f1

@@ -14,8 +14,8 @@ from ..evaluation.params import COLLINS, Params
 from ..files import atomic_path
 from ..ml import calibration
 from ..ml.bundled import DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE
-from ..ml.network import Conventions, Network
-from ..ml.notices import NOTICES
+from ..ml.companions import COMPANIONS
+from ..ml.network import LEARNT, Conventions, Network
 from ..ml.rounding import INT8
 from ..ml.sentences import bare_sentences, is_listener
 from ..pipeline.loading import parser_of
@@ -33,6 +33,7 @@ def write_bundle(
     lang: str | None,
     head_rules: str | None,
     int8: bool,
+    segmenters: dict[str, bytes],
 ) -> None:
     parser = parser_of(nlp)
     network = parser._network.load()
@@ -47,6 +48,9 @@ def write_bundle(
         head_rules=get_head_rules(head_rules).data if head_rules else own.head_rules,
         punctuation=punctuation_tags(network.inventory.tags, params),
     )
+    if segmenters:
+        network.files |= segmenters
+        network.conventions = network.conventions._replace(tokenizer=LEARNT, sentences=LEARNT)
     for layer in network.core.walk():
         if int8 and "dense_matrices" in layer.attrs:
             layer.attrs[INT8] = True
@@ -59,7 +63,7 @@ def write_bundle(
 
 
 def require_room_for_bundle(folder: Path) -> None:
-    files = {DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE, *NOTICES}
+    files = {DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE, *COMPANIONS}
     if folder.exists() and {path.name for path in folder.iterdir()} - files:
         raise DelimError(f"{folder} holds other files; give a new folder, or a bundle to replace")
 

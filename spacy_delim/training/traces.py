@@ -11,12 +11,12 @@ from thinc.api import noop
 from ..corpora.stored import corpus_files, read_sentences
 from ..errors import DelimError
 from ..files import PathLike, atomic_path
-from ..ml.bundled import DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE, find_source
+from ..ml.bundled import DESCRIPTION_FILE, TRACES_FILE, WEIGHTS_FILE, require_bundle
+from ..ml.companions import write_companions
 from ..ml.flat import FlatTrees, Words, spread
 from ..ml.form import tape_of
 from ..ml.inventory import Inventory
 from ..ml.network import Network
-from ..ml.notices import write_notices
 from ..ml.packing import write_archive
 from ..ml.parser import build_parser
 from ..ml.targets import Gold
@@ -36,9 +36,7 @@ _MIN_STEPS = 200
 def teach_traces(
     model: str, corpus: PathLike, output: Path, epochs: int, log: Callable[[str], None]
 ) -> None:
-    source = find_source(model).weights
-    if source.name != WEIGHTS_FILE:
-        raise DelimError(f"{model} is a pipeline; first make a bundle, with `spacy-delim bundle`")
+    source = require_bundle(model) / WEIGHTS_FILE
     require_room_for_bundle(output)
     network, trees = Network.named(model).load(), _trees(corpus, log)
     inventory, counts = network.inventory, TraceCounts()
@@ -51,7 +49,7 @@ def teach_traces(
     with atomic_path(output) as draft:
         draft.mkdir(exist_ok=True)
         shutil.copyfile(source, draft / WEIGHTS_FILE)
-        write_notices(draft)
+        write_companions(draft, network.files)
         (draft / DESCRIPTION_FILE).write_bytes(network.description())
         write_archive(draft / TRACES_FILE, weights, b"null")
 

@@ -34,6 +34,9 @@ class HeadRules:
         self._default = _searches([data.get("default", "left")])
         self._punctuation = frozenset(data.get("punctuation", "").split())
         self._coordinators = frozenset(data.get("coordinators", "").split())
+        groups = [group for own in (self._default, *self._searches.values()) for _, group in own]
+        self._named = self._punctuation.union(self._coordinators, *groups)
+        self._starred = sorted((x for x in self._named if x.endswith("*")), key=len, reverse=True)
 
     @classmethod
     def from_file(cls, path: PathLike) -> "HeadRules":
@@ -45,10 +48,16 @@ class HeadRules:
             line = getattr(error, "lineno", None)
             raise InputError(os.fspath(path), line, f"not head rules: {error}") from None
 
+    def _as_named(self, label: str) -> str:
+        """VB* stands for each label that starts so, unless the rules name it more exactly."""
+        fitting = (name for name in self._starred if label.startswith(name[:-1]))
+        return label if label in self._named else next(fitting, label)
+
     def head_index(self, phrase: Tree) -> int:
         if len(phrase.children) == 1:
             return 0
         labels = [category(child.label) for child in phrase.children]
+        labels = list(map(self._as_named, labels)) if self._starred else labels
         searches = self._searches.get(category(phrase.label), self._default)
         words = [i for i, label in enumerate(labels) if label not in self._punctuation]
         head = _first_found(labels, searches)

@@ -3,16 +3,24 @@
 import re
 from collections.abc import Sequence
 
+import regex
+
 from .tree import Tree, leaves
 
 _CLOSES_UP = re.compile(r"[,.;:!?%)\]}”’]+|n['’]t|['’](s|re|ve|ll|d|m)?", re.IGNORECASE)
 _OPENS = re.compile(r"[(\[{$“‘#]")
+# The scripts that are written without spaces, and their punctuation.
+UNSPACED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+    r"\u3000-\u30ff\uff00-\uff65]"
+)
 
 
 def touch(before: Tree, word: Tree) -> bool:
-    """Whether English is typed with no space between these tagged words."""
+    """Whether these tagged words are typed with no space between them."""
     return bool(
-        _OPENS.fullmatch(before.word or "")
+        UNSPACED.search((before.word or "")[-1:] + (word.word or "")[:1])
+        or _OPENS.fullmatch(before.word or "")
         or (_CLOSES_UP.fullmatch(word.word or "") and word.label != "``")
         or before.label in ("``", "HYPH")
         or word.label in ("''", "HYPH")
