@@ -98,7 +98,7 @@ def test_imports_point_one_way(folder):
             assert may_learn or not (on_loading and needs_torch), (file, name)
 
 
-@pytest.mark.parametrize("command", ["train", "compare", "teach", "sample"])
+@pytest.mark.parametrize("command", ["train", "compare", "teach", "sample", "trim", "package"])
 def test_without_pytorch_a_training_command_still_loads(command):
     """It must get as far as saying what to install."""
     run_python(f"import sys; sys.modules['torch'] = None; import spacy_delim.cli.{command}")

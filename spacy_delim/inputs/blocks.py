@@ -10,7 +10,7 @@ PROSE, LIST, HEADING, TABLE, CODE, NOTE = "prose", "list", "heading", "table", "
 # No part of an essay's measures, each with its name in a message.
 ASIDE = {HEADING: "headings", TABLE: "tables", CODE: "code", NOTE: "notes"}
 
-_STOP = re.compile(r"[.!?…。！？][\"'”’»)\]]{0,3}$")
+_STOP = re.compile(r"[.!?…。！？][\"'”’“»)\]」』）]{0,3}$")
 _NOTE_NUMBER = re.compile(r"[\[(]?[\d*†‡][-–,\d*†‡ ]*[\])]?")
 _ENDS_IN_BASE = re.compile(r"(?<![^\W\d])([a-zA-Z]|[ckm]m|ft|\d{1,3}|\d[.,]\d+)$")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

@@ -10,6 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from ..pieces import pieces
+from ..trees.text import UNSPACED
 from .blocks import HEADING, LIST, TABLE, Block, ends_sentence
 from .hyphens import Spelling
 
@@ -25,6 +26,7 @@ _INNER_STOP = re.compile(r"[!?] [a-z]|[a-z]{3}\. ")
 _TABS = re.compile(r"(?<! ) *\t\s*")
 _NARROWEST, _WIDEST = 25, 200  # of wrapped lines
 _FULL, _OVERFULL = 0.85, 1.35  # of the usual width. Letters differ in width, so lines do too.
+_HANGING = 4  # columns. A mark may hang past the margin, or take a character to the next line.
 _HEADING_LENGTH, _HEADING_WORDS, _HEADINGS_IN_A_ROW = 100, 12, 6
 
 Edit = tuple[int, int, str]
@@ -75,6 +77,7 @@ def lay_out(text: str, blocks: Sequence[Block], lang: str, line_ends: bool = Fal
         edits += [(b, b, "\n") for _, b, _ in cells]
         gaps = [text[a.end : b.start] for a, b in pairwise(lines)]
         joins = {} if line_ends else dict(_joins(lines, gaps, Spelling(text, lang)))
+        joins |= {} if line_ends else dict(_unspaced_joins(lines, gaps))
         edits += joins.values()
         blocks = sorted([*blocks, *cells, *_headings(lines, gaps, joins)])
     return _edited(text, blocks, sorted(edits, key=lambda edit: (edit[0], -edit[1])))
@@ -178,6 +181,25 @@ def _joins(lines: list[_Line], gaps: list[str], spelling: Spelling) -> Iterator[
             is_joined = 0 < width < _reach(line, following) and not (is_indented or is_short)
         if is_joined:
             yield i, (line.end, following.start, " ")
+
+
+def _unspaced_joins(lines: list[_Line], gaps: list[str]) -> Iterator[tuple[int, Edit]]:
+    """Japanese and Chinese are wrapped at a fixed width, even in the middle of a word."""
+    widths = {
+        i: _columns(line.text) + _columns(gaps[i - 1].rpartition("\n")[2] if i else "")
+        for i, (line, following) in enumerate(pairwise(lines))
+        if UNSPACED.match(line.text[-1]) and line.block is following.block is None
+        if len(_LINE_END.findall(gaps[i])) == 1 and not ends_sentence(line.text)
+    }
+    widest = sorted(widths.values())[-2:]
+    if len(widest) == 2 and _NARROWEST <= widest[0] <= _WIDEST:
+        full = [i for i, width in widths.items() if abs(width - widest[0]) <= _HANGING]
+        if len(full) > max(1, len(widths) / 2):
+            yield from ((i, (lines[i].end, lines[i + 1].start, "")) for i in full)
+
+
+def _columns(text: str) -> int:
+    return len(text) + sum(unicodedata.east_asian_width(c) in "WF" for c in text)
 
 
 def _indent(gap: str) -> int:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 _ADDRESS = re.compile(r"://|www\.|\w@\w")
+_CLAUSE_END = re.compile("[、。，]")  # where there are no spaces, a clause counts as a word
 _LETTER = re.compile(r"[^\W\d_]")
 # In prose a mark stands at the edge of a word. A notation has one inside, or marks of its own.
 _NOTATION = re.compile(
@@ -23,7 +24,7 @@ def is_prose(text: str) -> bool:
     for paragraph in re.split(r"\n\s*\n", text):
         is_nested = _openings(paragraph) < 2 * _closings(paragraph) + 8  # and not just left open
         depth = 0
-        for chunk in paragraph.split():
+        for chunk in _CLAUSE_END.sub(" ", paragraph).split():
             depth += _openings(chunk)
             if _LETTER.search(chunk) and not _ADDRESS.search(chunk):
                 words.append(chunk)

@@ -144,7 +144,12 @@ def convolve(weights: Mapping[str, Any], x: Any, mask: Any) -> Any:
 
 
 def write_weights(weights: Mapping[str, ndarray]) -> bytes:
-    numpy.savez_compressed(stream := io.BytesIO(), **weights)  # type: ignore[arg-type]
+    arrays = {
+        **weights,
+        "table": numpy.round(weights["table"] * 256) / 256,
+    }  # so that it compresses
+    arrays |= {k: v.astype("float16") for k, v in arrays.items() if v.dtype == "float32"}
+    numpy.savez_compressed(stream := io.BytesIO(), **arrays)  # type: ignore[arg-type]
     return stream.getvalue()
 
 

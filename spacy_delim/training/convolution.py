@@ -33,7 +33,7 @@ def paragraph_examples(paragraphs: Sequence[Paragraph], labels: Sequence) -> lis
 
 
 def _loss(
-    weights: dict[str, torch.Tensor], batch: list[Example], dropout: Sequence[float]
+    weights: dict[str, torch.Tensor], batch: list[Example], dropout: Sequence[float], noise: float
 ) -> torch.Tensor:
     features, labels = (torch.from_numpy(numpy.concatenate(part)) for part in zip(*batch))
     owner = numpy.repeat(numpy.arange(len(batch)), [len(own) for _, own in batch])
@@ -43,6 +43,8 @@ def _loss(
     vectors = F.embedding_bag(
         features.long(), weights["table"], mode="sum", per_sample_weights=kept
     )
+    if noise:
+        vectors = vectors * (torch.rand(vectors.shape) > noise) / (1 - noise)
     x = vectors.new_zeros(int(places[-1]) + 1 + PADDING, _WIDTH).index_copy(0, places, vectors)
     logits = convolve(weights, x, x.new_zeros(len(x), 1).index_fill(0, places, 1))[places]
     known = labels != UNKNOWN
@@ -58,8 +60,9 @@ def fit(
     epochs: int,
     log: Callable[[str], None],
     dropout: Sequence[float] = (0.15,),
+    noise: float = 0.0,
 ) -> dict[str, ndarray]:
-    """`dropout` is for the first features. The weights come rounded, to be stored."""
+    """`dropout` is for each of the first features, and `noise` the dropout of their sum."""
     weights = {"table": torch.randn(n_rows, _WIDTH) * 0.03, "output": torch.zeros(_WIDTH)}
     weights["output_bias"] = torch.tensor(-3.0)
     for layer in range(len(DILATIONS)):
@@ -78,10 +81,8 @@ def fit(
     for step, (batch, rate) in enumerate(zip(batches, rates), 1):
         optimizer.param_groups[0]["lr"] = rate
         optimizer.zero_grad()
-        (loss := _loss(weights, batch, dropout)).backward()
+        (loss := _loss(weights, batch, dropout, noise)).backward()
         torch.nn.utils.clip_grad_norm_(params, 0.5)
         optimizer.step()
         progress.add(step, loss.item(), sum(len(labels) for _, labels in batch))
-    arrays = {name: tensor.detach().numpy() for name, tensor in weights.items()}
-    arrays["table"] = numpy.round(arrays["table"] * 256) / 256  # so that it compresses
-    return {name: array.astype("float16") for name, array in arrays.items()}
+    return {name: tensor.detach().numpy() for name, tensor in weights.items()}

@@ -18,8 +18,8 @@ from .convolution import UNKNOWN, Example, examples_of, fit, paragraph_examples
 
 Run = tuple[str, ...]  # the words between two spaces
 _GROUP = 400  # sentences. An n-gram of one such group alone stands for those that are new.
-_DROPOUT = 0.35
-_EPOCHS, _FEWEST_EPOCHS, _MOST_PLACES = 8, 150, 8_000_000
+_DROPOUT, _NOISE = 0.6, 0.2  # n-grams would soon learn a small treebank by heart
+_EPOCHS, _FEWEST_EPOCHS, _MOST_PLACES = 12, 150, 8_000_000
 _LAYOUTS = 3  # of each sentence
 
 
@@ -71,7 +71,9 @@ def _fit_tokens(
         examples += examples_of(features.astype("int32"), [[UNKNOWN, *own[1:]] for own in labels])
     n_rows = characters.FIRST_GRAM + len(model["grams"])
     dropout = [_DROPOUT] * characters.LONGEST_GRAM
-    return model | fit(examples, n_rows, _epochs(examples, _EPOCHS), log, dropout)
+    weights = fit(examples, n_rows, _epochs(examples, _EPOCHS), log, dropout, _NOISE)
+    weights["table"][[0, *range(characters.FIRST_GRAM, n_rows)]] *= 1 - _DROPOUT
+    return model | weights
 
 
 def _units(words: Sequence[str]) -> list[str]:

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_delim.inputs.layout import lay_out
+from spacy_delim.inputs.prose import is_prose
 
 FORMS = """crcrlf.txt headings-table.docx html-comment-first.html markdown.md pdf-hyphenation.txt
 pdf-page-break.txt wrapped-double-spaced.txt""".split()
@@ -136,3 +137,16 @@ def test_every_letter_keeps_its_place_in_the_source(text):
         found = text[passage.in_source(i) : passage.in_source(i + 1, is_end=True)]
         assert not letter.isalpha() or found in (letter, "ﬁ")
     assert all(a.end <= b.start for a, b in zip(passage.blocks, passage.blocks[1:]))
+
+
+def test_japanese_that_is_wrapped_in_the_middle_of_words_is_joined():
+    text = "昨日の午後、駅前の図書館で友達と一緒に歴史の本を何冊か借りてきました。" * 3
+    wrapped = "\n".join(text[i : i + 22] for i in range(0, len(text), 22))
+    assert lay_out(f"図書館\n{wrapped}\n", [], "ja").text == f"図書館\n{text}\n"
+    listed = "買い物\n新鮮な野菜と果物を少しずつ\n牛乳\n明日の朝に食べるための食パンを一斤\n卵\n"
+    assert lay_out(listed, [], "ja").text == listed
+
+
+def test_japanese_with_latin_names_and_footnotes_is_prose():
+    paragraph = "この言語は、Python[1]とも呼ばれ、広く使われている。開発は、今も続いている。"
+    assert is_prose("\n".join([paragraph] * 4))

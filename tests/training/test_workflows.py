@@ -71,9 +71,10 @@ def test_a_bundle_keeps_its_language_head_rules_and_punctuation(cli, tmp_path, m
     "path", sorted((ROOT / "configs").glob("*.cfg")), ids=lambda path: path.stem
 )
 def test_every_config_builds_its_pipeline(path):
-    if "ransformer" in path.read_text():
+    if "spacy-transformers" in path.read_text():
         pytest.importorskip("spacy_transformers")
-    nlp = spacy.util.load_model_from_config(spacy.util.load_config(path), auto_fill=True)
+    given = {"paths.encoder": "folder"} if "paths.encoder" in path.read_text() else {}
+    nlp = spacy.util.load_model_from_config(spacy.util.load_config(path, given), auto_fill=True)
     assert "delimiter_parser" in nlp.pipe_names
 
 
@@ -115,7 +116,7 @@ def test_the_canadian_proceedings_are_never_read(tmp_path):
 
 def test_the_chinese_treebank_recipe(project, tmp_path):
     for n in (1, 270, 271, 300, 301, 325, 400, 440, 1151):
-        tree = f"( (IP (NP-SBJ (NN 猫))\n  (VP (VV 睡) (QP (CD {n})))\n  (PU 。)) )"
+        tree = f"( (IP (NP-SBJ (NN 小猫))\n  (VP (VV 睡觉) (QP (CD {n})))\n  (PU 。)) )"
         text = f"<DOC>\n<DATE>2000-01-01</DATE>\n<S ID={n}>\n{tree}\n</S>\n</DOC>\n"
         (tmp_path / "assets" / f"chtb_{n:03d}.fid").write_text(text, "gb18030")
     project("ctb", "--vars.ctb", "assets", "--vars.steps", "60")
@@ -125,6 +126,9 @@ def test_the_chinese_treebank_recipe(project, tmp_path):
     ]
     assert found == [[1, 270, 440, 1151], [301, 325], [271, 300]]
     assert json.loads((tmp_path / "metrics" / "ctb.json").read_text())["ctb"]["scores"]["f1"] == 100
+    doc = load(tmp_path / "packages/zh_ctb")("小猫睡觉12。小猫睡觉7。")
+    assert doc.lang_ == "zh" and [sentence._.head.text for sentence in doc.sents] == ["睡觉"] * 2
+    assert str(doc._.trees[1]) == "(IP (NP (NN 小猫)) (VP (VV 睡觉) (QP (CD 7))) (PU 。))"
 
 
 def test_a_downloaded_archive_is_unpacked(cli, tmp_path):
@@ -184,7 +188,7 @@ def test_compare_writes_a_report_and_bundle_makes_a_model(cli, sample_corpus, tm
         ("craft", 30_830, 0),
         ("mctb", 5000, 0),
         ("gum", 3038, 0),
-        ("keyaki", 9837, 0),
+        ("keyaki", 13_703, 0),
         ("icon", 10_000, 0),
     ],
 )

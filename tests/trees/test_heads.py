@@ -41,3 +41,9 @@ def test_bad_rules_name_their_file(tmp_path, text):
     (tmp_path / "rules.json").write_text(text)
     with pytest.raises(InputError, match="rules.json"):
         HeadRules.from_file(tmp_path / "rules.json")
+
+
+def test_a_starred_label_stands_for_those_that_are_not_named_more_exactly():
+    rules = HeadRules({"rules": {"IP": ["left VBD* VB* VBN"]}})
+    phrases = ["(IP (VBN a) (VB b) (VBDI c))", "(IP (VBN a) (VBX b))", "(IP (N a) (VBN b))"]
+    assert [Tree.from_string(text).head_word(rules).word for text in phrases] == ["c", "b", "b"]
