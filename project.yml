@@ -23,7 +23,7 @@ vars:
   minilm: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
   xlm_r: "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"
   id_steps: 2000
-  is_steps: 6000
+  is_steps: 8000
   ja_steps: 4000
   # Licensed treebanks: folders that hold the wsj_*.mrg and chtb_*.fid files.
   ptb: "assets/ptb"
@@ -286,11 +286,11 @@ commands:
     script:
       - 'python -m spacy_delim prepare icepahc "${vars.treebanks}/icepahc" corpus/is'
       - 'python -m spacy_delim trim "${vars.xlm_r}" corpus/is/train training/is/encoder'
-      - "python -m spacy_delim train configs/pieces.cfg -o training/is --gpu-id ${vars.gpu} --paths.train corpus/is/train --paths.dev corpus/is/dev --paths.params configs/icepahc.prm --paths.encoder training/is/encoder --training.max_steps ${vars.is_steps} --training.dropout 0.15"
+      - "python -m spacy_delim train configs/is_fast.cfg -o training/is --gpu-id ${vars.gpu} --paths.train corpus/is/train --paths.dev corpus/is/dev --paths.params configs/icepahc.prm --paths.encoder training/is/encoder --training.max_steps ${vars.is_steps}"
       - "python -m spacy_delim bundle training/is/model-last corpus/is/dev training/bundles/is_fast --lang is --head-rules configs/heads_icepahc.json --segment corpus/is/train --int8"
       - "python -m spacy_delim package training/bundles/is_fast models/is_fast --version ${vars.version} --licence CC-BY-4.0"
       - "python -m spacy_delim evaluate models/is_fast corpus/is/test --raw-text -o metrics/is_fast.json"
-    deps: ["${vars.treebanks}", "configs/pieces.cfg", "configs/heads_icepahc.json"]
+    deps: ["${vars.treebanks}", "configs/is_fast.cfg", "configs/heads_icepahc.json"]
     outputs: ["training/bundles/is_fast", "metrics/is_fast.json"]
 
   - name: japanese

@@ -22,7 +22,7 @@ from ..english.complexity import COUNTS
 from ..errors import DelimError, PatternError
 from ..inputs.exact_json import json_line
 from ..pipeline.loading import parser_of
-from ..trees.glossary import explain
+from ..trees.glossary import explain, foreign_labels
 from . import commands, figures, sentences, tables
 from .asking import Asked
 from .guard import Guard
@@ -94,7 +94,8 @@ def labels(asked: Asked) -> dict[str, Any]:
     with models.turn():
         parser = parser_of(models.parsers[asked["model"]].nlp)
     known = {"phrases": parser.labels, "tags": parser.tags}
-    return {kind: {name: explain(name) for name in sorted(own)} for kind, own in known.items()}
+    meaning = {}.get if foreign_labels(parser.labels + parser.tags) else explain
+    return {kind: {name: meaning(name) for name in sorted(own)} for kind, own in known.items()}
 
 
 async def _body(request: Request) -> bytes:

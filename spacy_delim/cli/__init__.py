@@ -30,7 +30,7 @@ _COMMANDS = {
     "trim": "cut a multilingual encoder's vocabulary down to one language",
     "train": "train from a spaCy config, resuming from a checkpoint",
     "boundaries": "train the model of sentence boundaries",
-    "augment": "write copies of an English corpus, each varied anew",
+    "augment": "write copies of a corpus, each varied anew",
     "sample": "have a language model write text, for a teacher to read",
     "teach": "store what large models make of treebanks and text, for small ones to learn",
     "bundle": "make a compact, calibrated model from a trained pipeline",

@@ -25,9 +25,11 @@ from .stored import (
     SENTENCES_PER_DOC,
     corpus_files,
     example_with_gold_tokens,
+    read_corpus_trees,
     read_sentences,
     write_corpus,
 )
+from .substitution import substituted
 
 _DOUBLE_QUOTES = frozenset(['"', "``", "''", "“", "”"])
 _HYPHENATED = re.compile(r"[^\W\d_]+(-[^\W\d_]+)+")
@@ -227,15 +229,23 @@ def _in_place_of(nlp: Language, example: Example, trees: list[Tree]) -> Example:
     return example_with_gold_tokens(reference)
 
 
-def write_copies(corpus: Path, output: Path, n_copies: int, log: Callable[[str], None]) -> None:
-    """OUTPUT/COPY/NAME.spacy. From these, training needs no augmenter, and so no Docs."""
+def _varied(file: Path) -> Iterator[Tree]:
     nlp = Language()
+    rows = read_sentences(file, nlp.vocab)
+    docs = (doc_from_parses(nlp.vocab, words, [p._replace(traces=())]) for words, p in rows)
+    variants = (v for d in docs for v in augment_and_derive(nlp, Example(d, d), level=1.0))
+    return (tree for variant in variants for tree in trees_of(variant.reference))
+
+
+def write_copies(
+    corpus: Path, output: Path, n_copies: int, substitute: bool, log: Callable[[str], None]
+) -> None:
+    """OUTPUT/COPY/NAME.spacy. From these, training needs no augmenter, and so no Docs."""
     for file, copy in product(map(Path, corpus_files(corpus)), range(1, n_copies + 1)):
         random.seed(f"{file.stem} {copy}")
-        rows = read_sentences(file, nlp.vocab)
-        docs = (doc_from_parses(nlp.vocab, words, [p._replace(traces=())]) for words, p in rows)
-        variants = (v for d in docs for v in augment_and_derive(nlp, Example(d, d), level=1.0))
+        trees = substituted(read_corpus_trees(file)) if substitute else _varied(file)
         inside = file.relative_to(corpus) if corpus.is_dir() else Path(file.name)
-        path = output / str(copy) / inside.with_suffix(".spacy")
-        trees = (tree for variant in variants for tree in trees_of(variant.reference))
+        # `teach` takes files of one name for one source.
+        name = f"{inside.stem}-substituted" if substitute else inside.stem
+        path = output / str(copy) / inside.with_name(f"{name}.spacy")
         log(f"{path}: {write_corpus(trees, path, SENTENCES_PER_DOC):,} trees")

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from ..errors import LabelSchemeError
-from ..trees.cleaning import category
-from ..trees.glossary import explain
+from ..trees.glossary import foreign_labels
 
 NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS"])
 VERBS = frozenset(["VB", "VBD", "VBG", "VBN", "VBP", "VBZ"])
@@ -17,15 +16,6 @@ NOMINALS = frozenset(["NP", "NML", "NX", "NAC", "WHNP"])
 PUNCTUATION = frozenset([",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP", "SYM"])
 ADVERBIAL = frozenset(["ADV", "BNF", "DIR", "EXT", "LOC", "MNR", "PRP", "TMP", "VOC"])
 EMPTY_KINDS = ("*T*", "*", "*PRO*", "0", "*EXP*", "*ICH*", "*RNR*")
-# Single English treebanks add these.
-_ADDED = frozenset('TITLE HEADING CAPTION CIT REF CODE META BES HVS SU -LSB- -RSB- "'.split())
-
-
-def foreign_labels(labels: Iterable[str]) -> list[str]:
-    """The phrase labels and tags that are not Penn's, if they are too many to be additions."""
-    used = set(map(category, set(labels)))
-    unknown = sorted(label for label in used if label not in _ADDED and not explain(label))
-    return unknown if len(unknown) >= max(2, len(used) / 4) else []
 
 
 def require_penn(labels: Iterable[str], job: str) -> None:

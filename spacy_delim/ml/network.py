@@ -11,8 +11,8 @@ import srsly
 from thinc.api import Model, to_numpy, use_ops
 
 from ..english import FORMAT_1_LANGUAGE, defaults_for
-from ..english.penn import foreign_labels
 from ..errors import DelimError, InputError
+from ..trees.glossary import foreign_labels
 from .boundaries import bundled_weights, read_weights
 from .bundled import (
     DESCRIPTION_FILE,

@@ -8,12 +8,12 @@ import spacy
 from spacy.language import Language
 from thinc.api import Config
 
-from ..english.penn import foreign_labels
 from ..errors import DelimError, InputError
 from ..evaluation.params import COLLINS, Params
 from ..ml.bundled import find_bundle, no_model
 from ..ml.network import LEARNT, Conventions, Network
 from ..trees.cleaning import ROOT
+from ..trees.glossary import foreign_labels
 from .parser import DelimiterParser
 from .tokenization import with_habits
 

@@ -13,6 +13,8 @@ from .syntax import names_in, parse_pattern
 from .targets import Target, targets
 
 _FUNCTION_TAG = re.compile(r"(?<=[A-Z/*])-\(?([A-Z]{3})\b(?!-(?![A-Z\d]))")
+# Other treebanks have tags of their own, as in IP-MAT and PP-OB1.
+_OTHER_FUNCTION_TAG = re.compile(r"\b(?:[CIP]|W?N|W?AD[JV])P-\(?([A-Z]{2,}\d?)\b")
 _TRACE = re.compile(
     r"-NONE-|\*(T|U|PRO|pro|ICH|EXP|RNR|\\?\?)\\?\*|(?<=[A-Z]{2})-(\d|\\d|\(?\[0-9)|/\^\\\*"
 )
@@ -24,7 +26,8 @@ def names_traces(text: str) -> str | None:
 
 
 def names_functions(text: str) -> str | None:
-    return next((f"-{tag}" for tag in _FUNCTION_TAG.findall(text) if explain(f"-{tag}")), None)
+    penn = (tag for tag in _FUNCTION_TAG.findall(text) if explain(f"-{tag}"))
+    return next((f"-{tag}" for tag in (*penn, *_OTHER_FUNCTION_TAG.findall(text))), None)
 
 
 class Match(NamedTuple):

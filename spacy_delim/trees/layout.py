@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .cleaning import EMPTY, category, function_tags
 from .figures import Drawn, is_right_to_left
-from .glossary import explain
+from .glossary import explain, foreign_labels
 from .tree import Tree, post_order
 
 FONT_SIZE, SUBSCRIPT_SIZE = 14, 10
@@ -138,9 +138,9 @@ def _nodes(drawn: Drawn, style: Style) -> list[_Node]:
     return nodes
 
 
-def _tooltip(node: Tree, style: Style) -> str | None:
+def _tooltip(node: Tree, style: Style, is_penn: bool) -> str | None:
     tags = node.functions * (style.functions or style.traces) + function_tags(node.label)
-    facts = [explain(category(node.label)), *(explain(f"-{tag}") for tag in tags)]
+    facts = [explain(category(node.label)), *(explain(f"-{tag}") for tag in tags)] * is_penn
     facts += [] if node.confidence is None else [f"confidence {node.confidence:.2f}"]
     return "; ".join(filter(None, facts)) or None
 
@@ -155,6 +155,8 @@ def lay_out(tree: Tree, highlight: Iterable[Tree], style: Style) -> Picture:
     nodes, palette = _nodes(drawn, style), _MONOCHROME if style.monochrome else Palette()
     chosen = {id(node) for node in highlight}
     inside = set(chosen)
+    # Another treebank may use a Penn label in another sense: in ICON, PRN is a pronoun.
+    is_penn = not foreign_labels(node.tree.label for node in nodes)
     baseline = max(node.row * _ROW + _word_drop(node) for node in nodes if node.words)
 
     def y_of(node: _Node) -> float:
@@ -170,7 +172,7 @@ def lay_out(tree: Tree, highlight: Iterable[Tree], style: Style) -> Picture:
             confidence = 1 if own.confidence is None else own.confidence
             doubtful = bool(own.children) and confidence < style.doubtful_below
             colour = palette.doubt if doubtful else palette.phrase if own.children else palette.tag
-            marks = _tooltip(own, style), id(own) in chosen, doubtful, node.index
+            marks = _tooltip(own, style, is_penn), id(own) in chosen, doubtful, node.index
             texts.append(Text(x, y, node.label, colour, *marks, own, True))
         for child in node.children:
             inside.update([id(child.tree)] * (id(own) in inside))

@@ -89,3 +89,15 @@ def test_every_sentence_starts_once_however_it_is_laid_out(sample_corpus):
     assert all(len(p.words) == len(p.gaps) == len(labels) for p, labels in laid_out)
     n_starts = sum(len(labels) - labels.count(0) for _, labels in laid_out)
     assert 0 <= n_starts - len(sentences) <= len(laid_out)  # each may have a heading
+
+
+def test_substitution_makes_new_sentences_from_known_parts(cli, sample_corpus, tmp_path):
+    assert cli("augment", sample_corpus, tmp_path, "--copies", 1, "--substitute")[0] == 0
+    given, made = read_corpus_trees(sample_corpus), read_corpus_trees(tmp_path / "1")
+
+    def rules(trees):
+        nodes = (node for tree in trees for node in tree.subtrees())
+        return {(node.label, node.word, *(c.label for c in node.children)) for node in nodes}
+
+    assert len(made) == len(given) and len(set(made) - set(given)) > len(made) / 3
+    assert rules(made) <= rules(given)
