@@ -22,8 +22,10 @@ vars:
   # The other languages.
   minilm: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
   xlm_r: "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"
-  id_steps: 2000
-  is_steps: 8000
+  id_teacher_steps: 900
+  id_steps: 1100
+  is_steps: 6000
+  ja_teacher_steps: 600
   ja_steps: 4000
   # Licensed treebanks: folders that hold the wsj_*.mrg and chtb_*.fid files.
   ptb: "assets/ptb"
@@ -273,22 +275,27 @@ commands:
     help: "Make models/id_accurate from its treebank, and score it"
     script:
       - 'python -m spacy_delim prepare icon "${vars.treebanks}/icon" corpus/id'
-      - 'python -m spacy_delim trim "${vars.minilm}" corpus/id/train training/id/encoder'
-      - "python -m spacy_delim train configs/transformer.cfg -o training/id --gpu-id ${vars.gpu} --paths.train corpus/id/train --paths.dev corpus/id/dev --paths.params configs/pun.prm --paths.encoder training/id/encoder --training.max_steps ${vars.id_steps}"
-      - "python -m spacy_delim bundle training/id/model-last corpus/id/dev training/bundles/id_accurate --lang id --head-rules configs/heads_icon.json --segment corpus/id/train --int8"
-      - "python -m spacy_delim package training/bundles/id_accurate models/id_accurate --version ${vars.version} --licence CC-BY-SA-4.0"
+      - 'python -m spacy_delim trim "${vars.xlm_r}" corpus/id/train training/id/xlm-r'
+      - 'python -m spacy_delim trim "${vars.minilm}" corpus/id/train training/id/minilm'
+      - "python -m spacy_delim train configs/teacher.cfg -o training/id/teacher --gpu-id ${vars.gpu} --paths.train corpus/id/train --paths.dev corpus/id/dev --paths.params configs/pun.prm --paths.encoder training/id/xlm-r --training.max_steps ${vars.id_teacher_steps}"
+      - "python -m spacy_delim bundle training/id/teacher/model-last corpus/id/dev training/bundles/id_teacher --int8"
+      - "python -m spacy_delim augment corpus/id/train corpus/id/substituted --substitute --copies 8"
+      - "python -m spacy_delim teach training/bundles/id_teacher corpus/id/train corpus/id/substituted corpus/id/taught --beam-width 1 --gpu-id ${vars.gpu}"
+      - "python -m spacy_delim train configs/id_accurate.cfg -o training/id/student --gpu-id ${vars.gpu} --paths.train corpus/id/taught --paths.dev corpus/id/dev --paths.params configs/pun.prm --paths.encoder training/id/minilm --training.max_steps ${vars.id_steps}"
+      - "python -m spacy_delim bundle training/id/student/model-last corpus/id/dev training/bundles/id_accurate --lang id --head-rules configs/heads_icon.json --segment corpus/id/train --beam-width 4 --int8"
+      - 'python -m spacy_delim package training/bundles/id_accurate models/id_accurate --version ${vars.version} --licence "CC-BY-SA-4.0 AND Apache-2.0"'
       - "python -m spacy_delim evaluate models/id_accurate corpus/id/test --raw-text -o metrics/id_accurate.json"
-    deps: ["${vars.treebanks}", "configs/transformer.cfg", "configs/heads_icon.json"]
+    deps: ["${vars.treebanks}", "configs/teacher.cfg", "configs/id_accurate.cfg", "configs/heads_icon.json"]
     outputs: ["training/bundles/id_accurate", "metrics/id_accurate.json"]
 
   - name: icelandic
     help: "Make models/is_fast from its treebank, and score it"
     script:
       - 'python -m spacy_delim prepare icepahc "${vars.treebanks}/icepahc" corpus/is'
-      - 'python -m spacy_delim trim "${vars.xlm_r}" corpus/is/train training/is/encoder'
-      - "python -m spacy_delim train configs/is_fast.cfg -o training/is --gpu-id ${vars.gpu} --paths.train corpus/is/train --paths.dev corpus/is/dev --paths.params configs/icepahc.prm --paths.encoder training/is/encoder --training.max_steps ${vars.is_steps}"
-      - "python -m spacy_delim bundle training/is/model-last corpus/is/dev training/bundles/is_fast --lang is --head-rules configs/heads_icepahc.json --segment corpus/is/train --int8"
-      - "python -m spacy_delim package training/bundles/is_fast models/is_fast --version ${vars.version} --licence CC-BY-4.0"
+      - 'python -m spacy_delim trim "${vars.xlm_r}" corpus/is/train training/is/xlm-r'
+      - "python -m spacy_delim train configs/is_fast.cfg -o training/is/parser --gpu-id ${vars.gpu} --paths.train corpus/is/train --paths.dev corpus/is/dev --paths.params configs/icepahc.prm --paths.encoder training/is/xlm-r --training.max_steps ${vars.is_steps}"
+      - "python -m spacy_delim bundle training/is/parser/model-last corpus/is/dev training/bundles/is_fast --lang is --head-rules configs/heads_icepahc.json --segment corpus/is/train --int8"
+      - 'python -m spacy_delim package training/bundles/is_fast models/is_fast --version ${vars.version} --licence "CC-BY-4.0 AND MIT"'
       - "python -m spacy_delim evaluate models/is_fast corpus/is/test --raw-text -o metrics/is_fast.json"
     deps: ["${vars.treebanks}", "configs/is_fast.cfg", "configs/heads_icepahc.json"]
     outputs: ["training/bundles/is_fast", "metrics/is_fast.json"]
@@ -297,12 +304,16 @@ commands:
     help: "Make models/ja_fast from its treebank, and score it"
     script:
       - 'python -m spacy_delim prepare keyaki "${vars.treebanks}/keyaki" corpus/ja'
-      - 'python -m spacy_delim trim "${vars.xlm_r}" corpus/ja/train training/ja/encoder'
-      - "python -m spacy_delim train configs/pieces.cfg -o training/ja --gpu-id ${vars.gpu} --paths.train corpus/ja/train --paths.dev corpus/ja/dev --paths.params configs/pu.prm --paths.encoder training/ja/encoder --training.max_steps ${vars.ja_steps}"
-      - "python -m spacy_delim bundle training/ja/model-last corpus/ja/dev training/bundles/ja_fast --lang ja --head-rules configs/heads_keyaki.json --segment corpus/ja/train --sudachi --int8"
-      - "python -m spacy_delim package training/bundles/ja_fast models/ja_fast --version ${vars.version} --licence CC-BY-SA-4.0"
+      - 'python -m spacy_delim trim "${vars.xlm_r}" corpus/ja/train training/ja/xlm-r'
+      - "python -m spacy_delim train configs/teacher.cfg -o training/ja/teacher --gpu-id ${vars.gpu} --paths.train corpus/ja/train --paths.dev corpus/ja/dev --paths.params configs/pu.prm --paths.encoder training/ja/xlm-r --training.max_steps ${vars.ja_teacher_steps}"
+      - "python -m spacy_delim bundle training/ja/teacher/model-last corpus/ja/dev training/bundles/ja_teacher --int8"
+      - "python -m spacy_delim augment corpus/ja/train corpus/ja/substituted --substitute --copies 6"
+      - "python -m spacy_delim teach training/bundles/ja_teacher corpus/ja/train corpus/ja/substituted corpus/ja/taught --beam-width 1 --gpu-id ${vars.gpu}"
+      - "python -m spacy_delim train configs/ja_fast.cfg -o training/ja/student --gpu-id ${vars.gpu} --paths.train corpus/ja/taught --paths.dev corpus/ja/dev --paths.params configs/pu.prm --paths.encoder training/ja/xlm-r --training.max_steps ${vars.ja_steps}"
+      - "python -m spacy_delim bundle training/ja/student/model-last corpus/ja/dev training/bundles/ja_fast --lang ja --head-rules configs/heads_keyaki.json --segment corpus/ja/train --sudachi --int8"
+      - 'python -m spacy_delim package training/bundles/ja_fast models/ja_fast --version ${vars.version} --licence "CC-BY-SA-4.0 AND MIT"'
       - "python -m spacy_delim evaluate models/ja_fast corpus/ja/test --raw-text -o metrics/ja_fast.json"
-    deps: ["${vars.treebanks}", "configs/pieces.cfg", "configs/heads_keyaki.json"]
+    deps: ["${vars.treebanks}", "configs/teacher.cfg", "configs/ja_fast.cfg", "configs/heads_keyaki.json"]
     outputs: ["training/bundles/ja_fast", "metrics/ja_fast.json"]
 
   - name: ptb

@@ -60,10 +60,17 @@ def deep_tree(depth):
     return tree
 
 
+def doc_from_trees(vocab, trees):
+    from spacy_delim.doc.gold import doc_from_parses
+    from spacy_delim.trees.parse import Parse
+
+    return doc_from_parses(
+        vocab, [w for tree in trees for w in tree.words], [*map(Parse.of, trees)]
+    )
+
+
 def gold_doc(*brackets):
     import spacy
-
-    from spacy_delim.doc.gold import doc_from_trees
 
     return doc_from_trees(
         spacy.vocab.Vocab(), [Tree.from_string(text, functions=True) for text in brackets]

@@ -94,8 +94,11 @@ def labels(asked: Asked) -> dict[str, Any]:
     with models.turn():
         parser = parser_of(models.parsers[asked["model"]].nlp)
     known = {"phrases": parser.labels, "tags": parser.tags}
-    meaning = {}.get if foreign_labels(parser.labels + parser.tags) else explain
-    return {kind: {name: meaning(name) for name in sorted(own)} for kind, own in known.items()}
+    is_penn = not foreign_labels(parser.labels + parser.tags)
+    return {
+        kind: {name: explain(name) if is_penn else None for name in sorted(own)}
+        for kind, own in known.items()
+    }
 
 
 async def _body(request: Request) -> bytes:

@@ -94,7 +94,14 @@ def read_spaced(file: str, vocab: Vocab) -> Iterator[tuple[list[str], Parse, lis
 
 
 def read_corpus_trees(path: PathLike) -> list[Tree]:
-    return [parse.to_tree(words) for words, parse in read_sentences(path, Vocab())]
+    trees, vocab = [], Vocab()
+    for file in corpus_files(path):
+        for words, parse, spaces in read_spaced(file, vocab):
+            trees.append(parse.to_tree(words))
+            # A corpus that does not know its spacing has a space after every word.
+            for word, space in zip(leaves(trees[-1])[1:], () if all(spaces[:-1]) else spaces):
+                word._gap = " " * space
+    return trees
 
 
 def example_with_gold_tokens(reference: Doc) -> Example:

@@ -12,12 +12,6 @@ from ..trees.tree import Tree
 from .storage import sentence_starts, set_sentences, write_parses
 
 
-def doc_from_trees(vocab: Vocab, trees: Sequence[Tree]) -> Doc:
-    """A Doc with the trees' words, tags and sentences."""
-    parses = [Parse.of(tree) for tree in trees]
-    return doc_from_parses(vocab, [word for tree in trees for word in tree.words], parses)
-
-
 def doc_from_parses(
     vocab: Vocab, words: list[str], parses: Sequence[Parse], spaces: list[bool] | None = None
 ) -> Doc:

@@ -5,7 +5,7 @@ It is the convolution of `boundaries`, over the n-grams that training saw.
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 
 import numpy
 import regex
@@ -86,7 +86,7 @@ def split_runs(weights: Mapping[str, ndarray], runs: Sequence[str]) -> list[list
     units = list(map(units_of, runs))
     starts = (score_places(weights, *describe(weights, units)) > 0).tolist()
     bounds = list(accumulate(map(len, units), initial=0))
-    return [_words(*own, starts[a:b]) for *own, a, b in zip(runs, units, bounds, bounds[1:])]
+    return list(map(_words, runs, units, (starts[a:b] for a, b in pairwise(bounds))))
 
 
 def _words(run: str, units: Sequence[str], starts: list[bool]) -> list[str]:

@@ -39,7 +39,7 @@ def describe(runs: Sequence[Sequence[str]]) -> ndarray:
     """(units, 2) rows from 0 to N_ROWS, or -1 for none."""
     dictionary, rows = _dictionary()
     tokenize = dictionary.tokenizer(fields={"pos"}).tokenize  # one may not serve two threads
-    found, size, firsts = [], 0, []
+    found, size, firsts = [], 0, list[int]()
     for units in runs:
         text = "".join(units)
         firsts += accumulate(map(len, units[:-1]), initial=size)

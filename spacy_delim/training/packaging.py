@@ -18,7 +18,7 @@ from ..ml.bundled import (
     WEIGHTS_FILE,
     require_bundle,
 )
-from ..ml.companions import COMPANIONS, NOTICES
+from ..ml.companions import COMPANIONS, NOTICE, NOTICES
 from ..ml.network import Network
 from ..pipeline.loading import pipeline_config
 
@@ -84,7 +84,8 @@ def write_distribution(bundle: str, folder: Path, version: str, licence: str | N
         raise DelimError(f"{folder} holds another package; give a new folder")
     parts = (DESCRIPTION_FILE, WEIGHTS_FILE, TRACES_FILE, *COMPANIONS)
     kept = [file for file in (_CARD, *NOTICES) if (folder / file).exists()]
-    files = {file: (source / file).read_bytes() for file in parts if (source / file).exists()}
+    taken = [file for file in parts if not (file in NOTICES and NOTICE in kept)]
+    files = {file: (source / file).read_bytes() for file in taken if (source / file).exists()}
     files[_CARD] = f"# {name}\n\n{description}. Its data and scores belong here.\n".encode()
     held = sorted({*files, *kept, *written} - {"__init__.py"})
     project = {

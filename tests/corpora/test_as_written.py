@@ -77,7 +77,8 @@ def test_spacing_is_restored(words, text):
 def test_convert_keeps_clitics_with_their_hosts(cli, tmp_path):
     (tmp_path / "a.mrg").write_text("(S (NP (N Rumah) (P nya)) (A besar) (PUN .))")
     assert cli("convert", tmp_path / "a.mrg", tmp_path / "a.spacy", "--clitics", "nya,ku")[0] == 0
-    assert texts(tmp_path / "a.spacy") == ["Rumahnya besar."]
+    assert cli("convert", tmp_path / "a.spacy", tmp_path / "b.spacy")[0] == 0
+    assert texts(tmp_path / "a.spacy") == texts(tmp_path / "b.spacy") == ["Rumahnya besar."]
     assert texts(tmp_path / "a.mrg") == ["Rumah nya besar."]
     assert ".spacy" in cli("convert", tmp_path / "a.mrg", "-", "--clitics", "nya")[2]
 

@@ -75,7 +75,7 @@ def test_a_languages_workflow(lang, project, encoder, tmp_path):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text("\n".join(template.format(*own) for own in product(*words)), "utf-8")
     options = ["--vars.minilm", encoder, "--vars.xlm_r", encoder, f"--vars.{lang}_steps", "100"]
-    project(lang, *options)
+    project(lang, *options, f"--vars.{lang}_teacher_steps", "100")
     [figures] = json.loads((tmp_path / "metrics" / f"{name}.json").read_text()).values()
     assert [figures["scores"][key] for key in ("f1", "f1_from_raw_text", "tokens")] == [100] * 3
     doc = load(tmp_path / "models" / name)(text)

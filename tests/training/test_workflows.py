@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import spacy
 from spacy.cli.debug_config import debug_config
-from support import DOGS, ROOT
+from support import DOGS, ROOT, doc_from_trees
 from weasel.cli.assets import convert_asset_url
 from weasel.util import load_project_config
 
@@ -204,7 +204,6 @@ def test_every_treebank_tree_survives_oracle_then_build(treebanks, name, n_trees
 @pytest.mark.parametrize("model, floor", [("en_fast", 0.915), ("en_accurate", 0.93)])
 def test_the_bundled_models_keep_their_accuracy_on_dev(treebanks, model, floor):
     from spacy_delim.corpora.stored import example_with_gold_tokens
-    from spacy_delim.doc.gold import doc_from_trees
 
     files = LAYOUTS["masc"](treebanks / "masc")["dev"]
     trees = [tree for file in files for tree in read_trees(file)][::4]
