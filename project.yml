@@ -282,7 +282,7 @@ commands:
       - "python -m spacy_delim augment corpus/id/train corpus/id/substituted --substitute --copies 8"
       - "python -m spacy_delim teach training/bundles/id_teacher corpus/id/train corpus/id/substituted corpus/id/taught --beam-width 1 --gpu-id ${vars.gpu}"
       - "python -m spacy_delim train configs/id_accurate.cfg -o training/id/student --gpu-id ${vars.gpu} --paths.train corpus/id/taught --paths.dev corpus/id/dev --paths.params configs/pun.prm --paths.encoder training/id/minilm --training.max_steps ${vars.id_steps}"
-      - "python -m spacy_delim bundle training/id/student/model-last corpus/id/dev training/bundles/id_accurate --lang id --head-rules configs/heads_icon.json --segment corpus/id/train --beam-width 4 --int8"
+      - "python -m spacy_delim bundle training/id/student/model-last corpus/id/dev training/bundles/id_accurate --lang id --head-rules configs/heads_icon.json --segment corpus/id/train --abbreviations configs/abbreviations_id.txt --beam-width 4 --int8"
       - 'python -m spacy_delim package training/bundles/id_accurate models/id_accurate --version ${vars.version} --licence "CC-BY-SA-4.0 AND Apache-2.0"'
       - "python -m spacy_delim evaluate models/id_accurate corpus/id/test --raw-text -o metrics/id_accurate.json"
     deps: ["${vars.treebanks}", "configs/teacher.cfg", "configs/id_accurate.cfg", "configs/heads_icon.json"]
@@ -293,11 +293,11 @@ commands:
     script:
       - 'python -m spacy_delim prepare icepahc "${vars.treebanks}/icepahc" corpus/is'
       - 'python -m spacy_delim trim "${vars.xlm_r}" corpus/is/train training/is/xlm-r'
-      - "python -m spacy_delim train configs/is_fast.cfg -o training/is/parser --gpu-id ${vars.gpu} --paths.train corpus/is/train --paths.dev corpus/is/dev --paths.params configs/icepahc.prm --paths.encoder training/is/xlm-r --training.max_steps ${vars.is_steps}"
-      - "python -m spacy_delim bundle training/is/parser/model-last corpus/is/dev training/bundles/is_fast --lang is --head-rules configs/heads_icepahc.json --segment corpus/is/train --int8"
+      - "python -m spacy_delim train configs/pieces.cfg -o training/is/parser --gpu-id ${vars.gpu} --paths.train corpus/is/train --paths.dev corpus/is/dev --paths.params configs/icepahc.prm --paths.encoder training/is/xlm-r --training.max_steps ${vars.is_steps} --training.dropout 0.15"
+      - "python -m spacy_delim bundle training/is/parser/model-last corpus/is/dev training/bundles/is_fast --lang is --head-rules configs/heads_icepahc.json --segment corpus/is/train --abbreviations configs/abbreviations_is.txt --beam-width 4 --int8"
       - 'python -m spacy_delim package training/bundles/is_fast models/is_fast --version ${vars.version} --licence "CC-BY-4.0 AND MIT"'
       - "python -m spacy_delim evaluate models/is_fast corpus/is/test --raw-text -o metrics/is_fast.json"
-    deps: ["${vars.treebanks}", "configs/is_fast.cfg", "configs/heads_icepahc.json"]
+    deps: ["${vars.treebanks}", "configs/pieces.cfg", "configs/heads_icepahc.json"]
     outputs: ["training/bundles/is_fast", "metrics/is_fast.json"]
 
   - name: japanese

@@ -6,6 +6,8 @@ from ..corpora.typed import read_typed
 from ..errors import DelimError, InputError
 from ..evaluation.params import read_params
 from ..extras import require
+from ..files import Source
+from ..lines import read_lines
 from ..pipeline.loading import load, own_params
 from ..training.release import require_room_for_bundle, write_bundle
 from .console import add_beam_width, add_params, tell
@@ -27,6 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--segment", metavar="TRAIN", help="learn from this corpus where words and sentences start"
     )
     parser.add_argument(
+        "--abbreviations",
+        metavar="FILE",
+        help="for --segment: words that keep their dot",
+    )
+    parser.add_argument(
         "--sudachi", action="store_true", help="for Japanese: segment with its dictionary's help"
     )
     parser.add_argument(
@@ -37,8 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _segmenters(args: argparse.Namespace) -> dict[str, bytes]:
-    if args.sudachi and not args.segment:
-        raise DelimError("--sudachi helps --segment, so give that too")
+    if (args.sudachi or args.abbreviations) and not args.segment:
+        raise DelimError("--sudachi and --abbreviations help --segment, so give that too")
     if not args.segment:
         return {}
     require("torch", "train", "training")
@@ -47,7 +54,9 @@ def _segmenters(args: argparse.Namespace) -> dict[str, bytes]:
     require_room_for_bundle(args.output)
     if not (sentences := read_typed(args.segment)):
         raise InputError(args.segment, None, "the corpus holds no trees")
-    return segmenters(sentences, args.sudachi, tell)
+    lines = read_lines(Source.of(args.abbreviations), None) if args.abbreviations else ()
+    abbreviations = [f"{word.rstrip('.')}." for line in lines for word in line.split()]
+    return segmenters(sentences, abbreviations, args.sudachi, tell)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -58,7 +58,7 @@ def prepare(
             trees = (t for _, text in texts for t in rewrite(entry.tree for entry in text))
         if name in _CLITICS:
             trees = (set_spacing(without_traces(tree), _CLITICS[name]) for tree in trees)
-        if split.startswith("train"):
+        if split == "train":
             trees = map(to_ordinary_english, trees) if name in OPEN_ENGLISH else trees
             trees = _without_slips(list(trees), log) if rewrite else trees
             trees = map(with_brackets_enclosed, trees)

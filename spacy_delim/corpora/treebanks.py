@@ -62,13 +62,9 @@ def keyaki(folder: Path) -> Splits:
 
 
 def icepahc(folder: Path) -> Splits:
-    def split_of(path: Path) -> str:
-        year, text = path.name.split(".")[:2]
-        # Apart, so that the modern language can be given more weight.
-        train = "train/modern" if year >= "1800" else "train/old"
-        return {"mamma": "dev", "ofsi": "test"}.get(text, train)
-
-    return _group(_files(folder, "finished/*.psd"), split_of)
+    held_out = {"mamma": "dev", "ofsi": "test"}  # the two texts of 2008
+    files = _files(folder, "finished/*.psd")
+    return _group(files, lambda path: held_out.get(path.name.split(".")[1], "train"))
 
 
 def icon(folder: Path) -> Splits:

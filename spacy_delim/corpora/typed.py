@@ -49,7 +49,9 @@ def paragraphs(sentences: Sequence[Typed], size: int) -> Iterator[Sequence[Typed
             start = end
 
 
-def varied_paragraphs(sentences: Sequence[Typed]) -> Iterator[tuple[Paragraph, list[int]]]:
+def varied_paragraphs(
+    sentences: Sequence[Typed], abbreviations: Sequence[str] = ()
+) -> Iterator[tuple[Paragraph, list[int]]]:
     """Laid out at random, each with a 1 for the words that start a sentence."""
     start = 0
     while start < len(sentences):
@@ -58,7 +60,24 @@ def varied_paragraphs(sentences: Sequence[Typed]) -> Iterator[tuple[Paragraph, l
             first = random.choice(sentences)
             size = random.randint(1, 6)
             own.insert(0, first._replace(words=first.words[:size], gaps=first.gaps[:size]))
-        yield _laid_out(own)
+        yield _laid_out(
+            [_interrupted(s, abbreviations) if random.random() < 0.1 else s for s in own]
+        )
+
+
+def _interrupted(sentence: Typed, abbreviations: Sequence[str]) -> Typed:
+    """By a dot that ends nothing: an abbreviation, perhaps with a number, or else an ellipsis."""
+    words, at = sentence.words, random.randrange(len(sentence.words))
+    if not at or not sentence.gaps[at]:
+        return sentence
+    if abbreviations and random.random() < 0.8:
+        number = str(random.randrange(10 ** random.randint(1, 3)))
+        new = [random.choice([str.lower, str.title])(random.choice(abbreviations)), number]
+        new, gaps = new[: random.randint(1, 2)], [" "] * 2
+    else:
+        new, gaps = [random.choice(["...", "…"])] * words[at].islower(), [random.choice(["", " "])]
+    gaps = sentence.gaps[:at] + gaps[: len(new)] + sentence.gaps[at:]
+    return sentence._replace(words=words[:at] + new + words[at:], gaps=gaps)
 
 
 def _laid_out(sentences: Sequence[Typed]) -> tuple[Paragraph, list[int]]:

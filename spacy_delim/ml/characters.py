@@ -5,6 +5,7 @@ It is the convolution of `boundaries`, over the n-grams that training saw.
 
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import accumulate, chain, pairwise
 
 import numpy
@@ -39,6 +40,7 @@ _ADDRESS = regex.compile(
     r"(?a)(https?://|www\.)[!#-'*-;=?-Z_a-z~]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+(\.[\w-]+)+"
 )
 _WHOLE = regex.compile(r"[0-9]{2,}|(?<![\w.])(\p{Latin}{1,3}\.){2,}(?!\w)")  # as in "o.s.frv."
+_DOTTED = regex.compile(r"(?<!\w)\w+\.(?!\.)")
 
 
 class _Codes(dict):
@@ -86,15 +88,19 @@ def split_runs(weights: Mapping[str, ndarray], runs: Sequence[str]) -> list[list
     units = list(map(units_of, runs))
     starts = (score_places(weights, *describe(weights, units)) > 0).tolist()
     bounds = list(accumulate(map(len, units), initial=0))
-    return list(map(_words, runs, units, (starts[a:b] for a, b in pairwise(bounds))))
+    words = partial(_words, abbreviations=str(weights["abbreviations"]).split())
+    return list(map(words, runs, units, (starts[a:b] for a, b in pairwise(bounds))))
 
 
-def _words(run: str, units: Sequence[str], starts: list[bool]) -> list[str]:
+def _words(
+    run: str, units: Sequence[str], starts: list[bool], abbreviations: list[str]
+) -> list[str]:
     offsets = range(len(run)) if units is run else list(accumulate(map(len, units), initial=0))
     cuts = {offset for offset, is_start in zip(offsets, starts) if is_start}
     if not run.isalpha():
         cuts.update(found.start() for found in _SURE_CUT.finditer(run))
-        for found in _WHOLE.finditer(run):
+        dotted = (found for found in _DOTTED.finditer(run) if found[0].lower() in abbreviations)
+        for found in (*_WHOLE.finditer(run), *dotted):
             cuts.difference_update(range(found.start() + 1, found.end()))
         for found in _ADDRESS.finditer(run) if "@" in run or "." in run else ():
             cuts.difference_update(range(*found.span()))

@@ -24,14 +24,17 @@ _LAYOUTS = 3  # of each sentence
 
 
 def segmenters(
-    sentences: Sequence[Typed], sudachi: bool, log: Callable[[str], None]
+    sentences: Sequence[Typed], abbreviations: list[str], sudachi: bool, log: Callable[[str], None]
 ) -> dict[str, bytes]:
     """The two files of a bundle."""
     reseed("segment")
     log("Learning where words start")
     tokens = _fit_tokens(sentences, sudachi, log)
+    tokens["abbreviations"] = numpy.array(" ".join(abbreviations).lower())
     log("Learning where sentences start")
-    laid_out = chain.from_iterable(varied_paragraphs(sentences) for _ in range(_LAYOUTS))
+    laid_out = chain.from_iterable(
+        varied_paragraphs(sentences, abbreviations) for _ in range(_LAYOUTS)
+    )
     examples = [e for own in minibatch(laid_out, 200) for e in paragraph_examples(*zip(*own))]
     starts = fit(examples, N_ROWS, _epochs(examples, 4), log)
     return {TOKENS_FILE: write_weights(tokens), SENTENCES_FILE: write_weights(starts)}

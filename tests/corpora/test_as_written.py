@@ -86,7 +86,7 @@ def test_convert_keeps_clitics_with_their_hosts(cli, tmp_path):
 def test_every_sentence_starts_once_however_it_is_laid_out(sample_corpus):
     random.seed(0)
     sentences = [s for s in read_typed(sample_corpus) if s.words[-1] == "."]
-    laid_out = list(varied_paragraphs(sentences))
+    laid_out = list(varied_paragraphs(sentences, ["no."]))
     assert all(len(p.words) == len(p.gaps) == len(labels) for p, labels in laid_out)
     n_starts = sum(len(labels) - labels.count(0) for _, labels in laid_out)
     assert 0 <= n_starts - len(sentences) <= len(laid_out)  # each may have a heading
