@@ -310,7 +310,7 @@ commands:
       - "python -m spacy_delim augment corpus/ja/train corpus/ja/substituted --substitute --copies 6"
       - "python -m spacy_delim teach training/bundles/ja_teacher corpus/ja/train corpus/ja/substituted corpus/ja/taught --beam-width 1 --gpu-id ${vars.gpu}"
       - "python -m spacy_delim train configs/ja_fast.cfg -o training/ja/student --gpu-id ${vars.gpu} --paths.train corpus/ja/taught --paths.dev corpus/ja/dev --paths.params configs/pu.prm --paths.encoder training/ja/xlm-r --training.max_steps ${vars.ja_steps}"
-      - "python -m spacy_delim bundle training/ja/student/model-last corpus/ja/dev training/bundles/ja_fast --lang ja --head-rules configs/heads_keyaki.json --segment corpus/ja/train --sudachi --int8"
+      - "python -m spacy_delim bundle training/ja/student/model-last corpus/ja/dev training/bundles/ja_fast --lang ja --head-rules configs/heads_keyaki.json --segment corpus/ja/train --sudachi --beam-width 4 --int8"
       - 'python -m spacy_delim package training/bundles/ja_fast models/ja_fast --version ${vars.version} --licence "CC-BY-SA-4.0 AND MIT"'
       - "python -m spacy_delim evaluate models/ja_fast corpus/ja/test --raw-text -o metrics/ja_fast.json"
     deps: ["${vars.treebanks}", "configs/teacher.cfg", "configs/ja_fast.cfg", "configs/heads_keyaki.json"]

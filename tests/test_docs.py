@@ -28,6 +28,8 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
     (tmp_path / "assets").mkdir()
     for sample in (ROOT / "assets").glob("sample*"):
         shutil.copy(sample, tmp_path / "assets")
+    if page.name == "languages.md":
+        shutil.copytree(ROOT / "models", tmp_path / "models")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     names = {}
@@ -51,4 +53,6 @@ def test_links_lead_somewhere(page):
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub("[.,]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]

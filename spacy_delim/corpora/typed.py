@@ -60,9 +60,17 @@ def varied_paragraphs(
             first = random.choice(sentences)
             size = random.randint(1, 6)
             own.insert(0, first._replace(words=first.words[:size], gaps=first.gaps[:size]))
-        yield _laid_out(
-            [_interrupted(s, abbreviations) if random.random() < 0.1 else s for s in own]
-        )
+        own = [_shortened(s) if random.random() < 0.15 else s for s in own]
+        own = [_interrupted(s, abbreviations) if random.random() < 0.1 else s for s in own]
+        yield _laid_out(own)
+
+
+def _shortened(sentence: Typed) -> Typed:
+    """A treebank of news has hardly a sentence as short as many in a chat."""
+    words, gaps, size = sentence.words, sentence.gaps, random.randint(1, 5)
+    if len(words) <= size or words[-1] not in FINAL_MARKS or not words[size - 1][1:].isalpha():
+        return sentence
+    return sentence._replace(words=words[:size] + words[-1:], gaps=gaps[:size] + gaps[-1:])
 
 
 def _interrupted(sentence: Typed, abbreviations: Sequence[str]) -> Typed:
@@ -91,11 +99,13 @@ def _laid_out(sentences: Sequence[Typed]) -> tuple[Paragraph, list[int]]:
             gap = "\n"
         gaps += [gap or " " * (random.random() < 0.1), *inner]
         labels += [UNSURE if goes_on else 1] + [0] * len(inner)
-        words += [word.lower() for word in own] if is_lower else own
+        words += [word.lower() for word in own] if is_lower or random.random() < 0.05 else own
         if words[-1] in FINAL_MARKS and random.random() < 0.12:
             words[-1] = random.choice(
                 "！？．" if UNSPACED.match(words[-1]) else ["!", "?", "...", "?!"]
             )
+    if len(words) > 1 and words[-1] in FINAL_MARKS and not labels[-1] and random.random() < 0.2:
+        del words[-1], gaps[-1], labels[-1]
     if not has_lines and random.random() < 0.25:
         _wrap(words, gaps)
     return Paragraph(words, gaps), labels

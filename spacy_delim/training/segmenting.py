@@ -19,8 +19,9 @@ from .convolution import UNKNOWN, Example, examples_of, fit, paragraph_examples
 Run = tuple[str, ...]  # the words between two spaces
 _GROUP = 400  # sentences. An n-gram of one such group alone stands for those that are new.
 _DROPOUT, _NOISE = 0.6, 0.2  # n-grams would soon learn a small treebank by heart
+_WORD_DROPOUT = (0.5, 0.1, 0.4)  # of a word, its shape and its ending
 _EPOCHS, _FEWEST_EPOCHS, _MOST_PLACES = 12, 150, 8_000_000
-_LAYOUTS = 3  # of each sentence
+_LAID_OUT, _MOST_LAYOUTS = 2_500_000, 16  # words in all, and of each sentence
 
 
 def segmenters(
@@ -32,11 +33,12 @@ def segmenters(
     tokens = _fit_tokens(sentences, sudachi, log)
     tokens["abbreviations"] = numpy.array(" ".join(abbreviations).lower())
     log("Learning where sentences start")
+    n_layouts = min(math.ceil(_LAID_OUT / sum(len(s.words) for s in sentences)), _MOST_LAYOUTS)
     laid_out = chain.from_iterable(
-        varied_paragraphs(sentences, abbreviations) for _ in range(_LAYOUTS)
+        varied_paragraphs(sentences, abbreviations) for _ in range(n_layouts)
     )
     examples = [e for own in minibatch(laid_out, 200) for e in paragraph_examples(*zip(*own))]
-    starts = fit(examples, N_ROWS, _epochs(examples, 4), log)
+    starts = fit(examples, N_ROWS, _epochs(examples, 2), log, _WORD_DROPOUT)
     return {TOKENS_FILE: write_weights(tokens), SENTENCES_FILE: write_weights(starts)}
 
 

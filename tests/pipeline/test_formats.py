@@ -48,6 +48,11 @@ def test_a_model(folder, name):
     assert [str(tree) for tree in doc._.trees] == EXPECTED["trees"]
 
 
+def test_a_bundle_with_its_own_tokenizer_and_sentences():
+    doc = load(FORMAT_3 / "segmenting-bundle")(EXPECTED["text"].replace("\n\n", " "))
+    assert [str(tree) for tree in doc._.trees] == EXPECTED["trees"]
+
+
 @pytest.mark.parametrize(
     "name, file",
     [
