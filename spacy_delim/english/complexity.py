@@ -23,7 +23,7 @@ _CLAUSE = (
 )
 _T_UNIT = "S|SBARQ|SINV|SQ [> ROOT | $-- S|SBARQ|SINV|SQ !>> SBAR|VP]"
 _DEPENDENT_CLAUSE = f"SBAR < ({_CLAUSE})"
-_PUNCTUATION = r"/^([^A-Za-z]+|-[A-Z]+-|HYPH|NFP|PU)$/"
+_PUNCTUATION = r"/^([^A-Za-z]+|-[A-Z]+-|HYPH|NFP|PUN?)$/"
 
 # Lu's definitions, in Tregex. A count is the sum of its patterns' distinct matches.
 DEFINITIONS = {

@@ -30,7 +30,7 @@ def load(
     model = str(name)
     if find_bundle(model):
         nlp = _assemble(model)
-    elif Path(model).exists() or spacy.util.is_package(model):
+    elif Path(model).exists() or model.isidentifier() and spacy.util.is_package(model):
         try:
             nlp = spacy.load(model)
         except DelimError:

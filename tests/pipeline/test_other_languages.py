@@ -14,6 +14,7 @@ from support import ROOT, contents
 
 from spacy_delim import InputError, Pattern, load
 from spacy_delim.corpora.treebanks import LAYOUTS
+from spacy_delim.english.complexity import count_words
 
 NAMES = ["id_accurate", "is_fast", "ja_fast"]
 each_model = pytest.mark.parametrize("name", NAMES)
@@ -133,6 +134,11 @@ def test_a_pattern_sees_another_treebanks_function_tags(cli, tmp_path):
     (tmp_path / "a.txt").write_text(TEXTS["is_fast"], "utf-8")
     options = ["--model", ROOT / "models/is_fast", "--count"]
     assert cli("search", "IP-MAT < NP-OB1", tmp_path / "a.txt", *options)[1] == "1\n"
+
+
+@pytest.mark.parametrize("name, n_words", [("id_accurate", 8), ("is_fast", 7), ("ja_fast", 13)])
+def test_punctuation_counts_as_no_word(name, n_words):
+    assert count_words(model(name)(TEXTS[name]), "tokens") == n_words
 
 
 def test_another_treebanks_labels_get_no_penn_meanings():
