@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
         name = file if Path(file).stem in reports else Path(file).stem
         reports[name] = report(gold, parse_gold_tokens(nlp, gold), params)
         if args.raw_text:
-            reports[name]["scores"] |= raw_text_scores(nlp, file, params)
+            reports[name]["scores"] |= raw_text_scores(nlp, file, gold, params)
     if args.output:
         with atomic_write(args.output) as stream:
             print(json.dumps(reports, indent=2), file=stream)

@@ -3,7 +3,6 @@
 import random
 import re
 from collections.abc import Callable, Iterator
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -241,11 +240,13 @@ def write_copies(
     corpus: Path, output: Path, n_copies: int, substitute: bool, log: Callable[[str], None]
 ) -> None:
     """OUTPUT/COPY/NAME.spacy. From these, training needs no augmenter, and so no Docs."""
-    for file, copy in product(map(Path, corpus_files(corpus)), range(1, n_copies + 1)):
-        random.seed(f"{file.stem} {copy}")
-        trees = substituted(read_corpus_trees(file)) if substitute else _varied(file)
+    for file in map(Path, corpus_files(corpus)):
+        given = read_corpus_trees(file) if substitute else []
         inside = file.relative_to(corpus) if corpus.is_dir() else Path(file.name)
         # `teach` takes files of one name for one source.
         name = f"{inside.stem}-substituted" if substitute else inside.stem
-        path = output / str(copy) / inside.with_name(f"{name}.spacy")
-        log(f"{path}: {write_corpus(trees, path, SENTENCES_PER_DOC):,} trees")
+        for copy in range(1, n_copies + 1):
+            random.seed(f"{file.stem} {copy}")
+            trees = substituted(given) if substitute else _varied(file)
+            path = output / str(copy) / inside.with_name(f"{name}.spacy")
+            log(f"{path}: {write_corpus(trees, path, SENTENCES_PER_DOC):,} trees")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spacy.vocab import Vocab
 
 from ..files import PathLike
-from ..ml.boundaries import Paragraph
+from ..ml.boundaries import UNKNOWN, Paragraph
 from ..pipeline.segmentation import FINAL_MARKS, has_stop
 from ..trees.parse import Parse
 from ..trees.text import UNSPACED
@@ -15,7 +15,6 @@ from ..trees.tree import leaves
 from .spacing import set_spacing
 from .stored import corpus_files, read_spaced
 
-UNSURE = -1
 _MOST_SENTENCES = 8  # in a paragraph
 
 
@@ -94,11 +93,12 @@ def _laid_out(sentences: Sequence[Typed]) -> tuple[Paragraph, list[int]]:
     has_lines, is_lower = random.random() < 0.15, random.random() < 0.1
     for own, _, (gap, *inner) in sentences:
         # A treebank may have cut a long sentence into several trees.
-        goes_on = not words or not has_stop(words[-3:]) and own[0][0].islower()
-        if not goes_on and (has_lines or not has_stop(words[-3:])):
+        is_open = not has_stop(words)
+        goes_on = not words or is_open and own[0][0].islower()
+        if not goes_on and (has_lines or is_open):
             gap = "\n"
         gaps += [gap or " " * (random.random() < 0.1), *inner]
-        labels += [UNSURE if goes_on else 1] + [0] * len(inner)
+        labels += [UNKNOWN if goes_on else 1] + [0] * len(inner)
         words += [word.lower() for word in own] if is_lower or random.random() < 0.05 else own
         if words[-1] in FINAL_MARKS and random.random() < 0.12:
             words[-1] = random.choice(

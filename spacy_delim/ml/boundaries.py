@@ -21,6 +21,7 @@ N_ROWS = 1 << 14
 N_SPELLING_FEATURES = 4
 DILATIONS = (1, 2, 4, 1)  # together they see eight words on either side
 PADDING = max(DILATIONS)
+UNKNOWN = -1  # in training, the label of a place that may or may not be a start
 _WINDOW = 1024  # places at a time, so that their vectors stay in the processor's cache
 
 # The first rows of the table describe a word's place, and the others its spelling.
@@ -144,10 +145,8 @@ def convolve(weights: Mapping[str, Any], x: Any, mask: Any) -> Any:
 
 
 def write_weights(weights: Mapping[str, ndarray]) -> bytes:
-    arrays = {
-        **weights,
-        "table": numpy.round(weights["table"] * 256) / 256,
-    }  # so that it compresses
+    table = numpy.round(weights["table"] * 256) / 256  # so that it compresses
+    arrays = {**weights, "table": table}
     arrays |= {k: v.astype("float16") for k, v in arrays.items() if v.dtype == "float32"}
     numpy.savez_compressed(stream := io.BytesIO(), **arrays)  # type: ignore[arg-type]
     return stream.getvalue()

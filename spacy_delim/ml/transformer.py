@@ -64,10 +64,8 @@ def from_hugging_face(
             f"with {activation}; use spacy-transformers.Tok2VecTransformer.v3 for others"
         )
     # RoBERTa's pieces hold the space before a word, and its positions start after the padding's.
-    space, first_position = (
-        " " * (kind == "roberta"),
-        (kind != "bert") * (config["pad_token_id"] + 1),
-    )
+    space = " " if kind == "roberta" else ""
+    first_position = 0 if kind == "bert" else config["pad_token_id"] + 1
     positions = state["embeddings.position_embeddings.weight"][first_position:]
     params = {
         "words": state["embeddings.word_embeddings.weight"],

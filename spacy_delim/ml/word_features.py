@@ -12,6 +12,7 @@ from ..trees.escapes import unescape
 N_IDENTITY_FEATURES = 2
 N_FEATURES = 9
 NO_PIECE = 0
+WORD_START = "▁"  # in SentencePiece
 # A table of pieces holds int8. This keeps about four standard deviations of its widest dimension.
 PIECE_SCALE = 1 / 16
 MAX_CHARACTERS = 40
@@ -116,7 +117,7 @@ def piece_splitter(tokenizer_json: str) -> Callable[[str], list[int]]:
     tokenizer = Tokenizer.from_str(tokenizer_json)
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    bare = tokenizer.token_to_id("▁")  # SentencePiece's start of a word, which says nothing
+    bare = tokenizer.token_to_id(WORD_START)  # which says nothing by itself
 
     def split(word: str) -> list[int]:
         return [i for i in tokenizer.encode(word, add_special_tokens=False).ids if i != bare]

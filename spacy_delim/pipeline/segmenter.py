@@ -1,4 +1,4 @@
-"""A tokenizer that has learnt a treebank's words. It needs no dictionary besides."""
+"""A tokenizer that has learnt a treebank's words."""
 
 import re
 from collections.abc import Iterable, Iterator

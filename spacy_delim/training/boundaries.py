@@ -14,11 +14,11 @@ from ..corpora.composing import Composer, units_of_document, units_of_passage
 from ..corpora.passages import Passage, treebank_passages
 from ..corpora.texts import genres_in, read_genre, read_sampled
 from ..files import atomic_write
-from ..ml.boundaries import N_ROWS, write_weights
+from ..ml.boundaries import N_ROWS, UNKNOWN, write_weights
 from ..pipeline.segmentation import Text, paragraphs_of
 from ..pipeline.tokenization import language_tokenizer
 from . import convolution
-from .convolution import UNKNOWN, Example, paragraph_examples
+from .convolution import Example, paragraph_examples
 
 # A sentence that is cut in two is worse than two that a writer has run together.
 _UNMARKED_START = 0.2

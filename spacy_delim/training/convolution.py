@@ -10,11 +10,10 @@ import torch.nn.functional as F
 from numpy import ndarray
 from spacy.util import minibatch
 
-from ..ml.boundaries import DILATIONS, PADDING, Paragraph, convolve, describe
+from ..ml.boundaries import DILATIONS, PADDING, UNKNOWN, Paragraph, convolve, describe
 from .optimizer import learning_rates
 from .progress import Progress
 
-UNKNOWN = -1  # as a label
 _WIDTH, _BATCH, _LEARNING_RATE = 48, 4096, 0.006
 
 

@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..corpora.typed import paragraphs, read_typed
+from ..corpora.typed import Typed, paragraphs, read_typed
 from ..doc.gold import one_sentence
 from ..doc.storage import read_parses, write_parses
 from ..evaluation.brackets import Counts, Verdict, judge
@@ -136,18 +136,21 @@ def as_typed(words: Sequence[str], tags: Sequence[str]) -> tuple[list[str], list
     return words, [*map(bool, gaps_of(tagged)), False]
 
 
-def raw_text_scores(nlp: Language, file: str, params: Params) -> dict[str, float]:
-    """When the corpus is typed out, and the pipeline finds tokens and sentences itself.
+def raw_text_scores(nlp: Language, file: str, gold: Gold, params: Params) -> dict[str, float]:
+    """When the file's `gold` is typed out, and the pipeline finds tokens and sentences itself.
 
     A model that has learnt its treebank's sentences gets paragraphs, and any other one at a time.
     """
     has_own = parser_of(nlp)._network.described().conventions.sentences == LEARNT
+    texts: Iterable[tuple[list[str], list[bool], list[Parse]]]
+    if has_own:
+        texts = map(_as_paragraph, paragraphs(read_typed(file), _PARAGRAPH))
+    else:
+        texts = ((*as_typed(words, parse.tags), [parse]) for words, parse in gold)
     references = []
-    for own in paragraphs(read_typed(file), _PARAGRAPH if has_own else 1):
-        words, gaps = [w for s in own for w in s.words], [g for s in own for g in s.gaps]
-        typed = (words, [*map(bool, gaps[1:]), False])
-        references.append(Doc(nlp.vocab, *(typed if has_own else as_typed(words, own[0][1].tags))))
-        write_parses(references[-1], [sentence.parse for sentence in own])
+    for words, spaces, parses in texts:
+        references.append(Doc(nlp.vocab, words, spaces))
+        write_parses(references[-1], parses)
     examples = list(map(Example, nlp.pipe(doc.text for doc in references), references))
     scores = {"f1_from_raw_text": score_examples(examples, params)["const_f"]}
     if has_own:
@@ -156,6 +159,11 @@ def raw_text_scores(nlp: Language, file: str, params: Params) -> dict[str, float
             examples, lambda doc: [s.start_char for s in doc.sents][1:]
         )
     return {name: 100 * score for name, score in scores.items()}
+
+
+def _as_paragraph(own: Sequence[Typed]) -> tuple[list[str], list[bool], list[Parse]]:
+    words, gaps = [w for s in own for w in s.words], [g for s in own for g in s.gaps]
+    return words, [*map(bool, gaps[1:]), False], [sentence.parse for sentence in own]
 
 
 def _agreement(examples: Iterable[Example], places: Callable[[Doc], Iterable[Any]]) -> float:

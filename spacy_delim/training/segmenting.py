@@ -11,10 +11,10 @@ from spacy.util import minibatch
 
 from ..corpora.typed import Typed, paragraphs, varied_paragraphs
 from ..ml import characters
-from ..ml.boundaries import N_ROWS, write_weights
+from ..ml.boundaries import N_ROWS, UNKNOWN, write_weights
 from ..ml.bundled import SENTENCES_FILE, TOKENS_FILE
 from .batches import reseed
-from .convolution import UNKNOWN, Example, examples_of, fit, paragraph_examples
+from .convolution import Example, examples_of, fit, paragraph_examples
 
 Run = tuple[str, ...]  # the words between two spaces
 _GROUP = 400  # sentences. An n-gram of one such group alone stands for those that are new.

@@ -13,10 +13,8 @@ from tokenizers import Tokenizer
 from ..errors import DelimError
 from ..files import atomic_path
 from ..ml.pretrained import load_model
-from ..ml.word_features import normalize
+from ..ml.word_features import WORD_START, normalize
 from ..trees.text import UNSPACED
-
-_WORD_START = "▁"
 
 
 def trim(name: str, words: Sequence[str], size: int, output: Path) -> int:
@@ -36,7 +34,7 @@ def trim(name: str, words: Sequence[str], size: int, output: Path) -> int:
         raise DelimError(f"{name} has no SentencePiece vocabulary, as XLM-R and its students have")
     is_spaced = 2 * sum(bool(UNSPACED.match(word)) for word in words) < len(words)
     prepend = {"prepend_scheme": "always" if is_spaced else "never"}
-    rules["pre_tokenizer"] = {"type": "Metaspace", "replacement": _WORD_START, **prepend}
+    rules["pre_tokenizer"] = {"type": "Metaspace", "replacement": WORD_START, **prepend}
     rules["post_processor"] = rules["padding"] = rules["truncation"] = None
     split = Tokenizer.from_str(json.dumps(rules)).encode_batch(sorted(set(map(normalize, words))))
     model, vocabulary = load_model(name, pinned), rules["model"]["vocab"]
@@ -74,6 +72,6 @@ def _choose(
     x = numpy.column_stack([vectors, [(score, 1) for _, score in vocabulary]]).astype("float32")
     likeness = x @ numpy.linalg.lstsq(x.T @ x, x.T @ is_used, rcond=1e-9)[0]
     if not is_spaced:
-        likeness[[piece.startswith(_WORD_START) for piece, _ in vocabulary]] = -numpy.inf
+        likeness[[piece.startswith(WORD_START) for piece, _ in vocabulary]] = -numpy.inf
     likeness[is_needed] = numpy.inf
     return sorted(numpy.argsort(-likeness)[: max(size, is_needed.sum())].tolist())
